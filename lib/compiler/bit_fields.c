@@ -23,11 +23,10 @@ static unsigned byte_count(const struct field *field)
 
 static void lower_type(struct lowering *l, const struct type *type)
 {
-    while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
-        type = type->element;
-    if (type->kind != TYPE_RECORD || pc_map_get(&l->originals, type->record))
+    struct record *record = pc_record_under(type);
+    if (!record || pc_map_get(&l->originals, record))
         return;
-    struct record *record = type->record, *original = PC_NEW(l->cx, struct record);
+    struct record *original = PC_NEW(l->cx, struct record);
     *original = *record;
     pc_map_put(l->cx, &l->originals, record, original);
     record->fields.count = record->fields.capacity = 0;
@@ -148,7 +147,7 @@ static struct expr *hold_object(struct lowering *l, struct expr **steps, struct 
 {
     const struct expr *root = object;
     while (root->kind == EXPR_MEMBER)
-        root = root->operands.items[0];
+        root = pc_operand(root, 0);
     if (root->kind == EXPR_VARIABLE)
         return object;
     if (root->kind != EXPR_INDEX && root->kind != EXPR_UNARY)
@@ -162,15 +161,15 @@ static struct expr *hold_object(struct lowering *l, struct expr **steps, struct 
 static struct expr *lower_change(struct lowering *l, const struct expr *change)
 {
     struct context *cx = l->cx;
-    const struct expr *target = change->operands.items[0];
+    const struct expr *target = pc_operand(change, 0);
     const struct field *field = target->field;
     struct expr *steps = NULL, *plain = pc_expr(cx, change->kind, change->type, change->at);
     plain->op = change->op;
-    PC_PUSH(cx, plain->operands, change->operands.items[0]);
+    PC_PUSH(cx, plain->operands, pc_operand(change, 0));
     if (change->kind == EXPR_ASSIGN)
-        PC_PUSH(cx, plain->operands, hold(l, &steps, change->operands.items[1]));
-    struct expr *object = hold_object(l, &steps, target->operands.items[0]);
-    struct expr *value = plain->operands.items[plain->operands.count - 1], *result = NULL;
+        PC_PUSH(cx, plain->operands, hold(l, &steps, pc_operand(change, 1)));
+    struct expr *object = hold_object(l, &steps, pc_operand(target, 0));
+    struct expr *value = pc_operand(plain, plain->operands.count - 1), *result = NULL;
     if (change->op != OP_NONE) {
         value = plain->operands.items[0] = hold(l, &steps, read_field(l, object, field));
         result = hold(l, &steps, plain);
@@ -213,14 +212,13 @@ static void lower_initializer(struct lowering *l, struct expr *expr)
     expr->operands = (expr_list){0};
     const struct field *open_run = NULL;
     for (size_t i = 0; i < parts.count; i++) {
-        const struct field *field =
-            original->is_union && expr->field ? expr->field : original->fields.items[i];
+        const struct field *field = pc_initialized_field(expr, original, i);
         const struct field *run = pc_map_get(&l->runs, field);
         if (!run || run != open_run)
             PC_PUSH(l->cx, expr->operands,
                     run ? pc_expr(l->cx, EXPR_INITIALIZER, run->type, expr->at) : parts.items[i]);
         if (run)
-            add_to_run(l, expr->operands.items[expr->operands.count - 1], field, parts.items[i]);
+            add_to_run(l, pc_operand(expr, expr->operands.count - 1), field, parts.items[i]);
         open_run = run;
     }
     if (original->is_union && open_run)
@@ -232,9 +230,9 @@ static void lower_expr(struct expr *expr, void *state)
     struct lowering *l = state;
     lower_type(l, expr->type);
     bool is_change = expr->kind == EXPR_ASSIGN || pc_is_increment(expr);
-    const struct expr *member = is_change ? expr->operands.items[0] : expr;
+    const struct expr *member = is_change ? pc_operand(expr, 0) : expr;
     if (pc_is_bit_field(member)) {
-        struct expr *steps = NULL, *object = member->operands.items[0];
+        struct expr *steps = NULL, *object = pc_operand(member, 0);
         lower_type(l, object->type);
         if (is_change) {
             *expr = *lower_change(l, expr);
@@ -245,8 +243,7 @@ static void lower_expr(struct expr *expr, void *state)
     } else if (expr->kind == EXPR_INITIALIZER && expr->type->kind == TYPE_RECORD) {
         lower_initializer(l, expr);
     } else if (expr->kind == EXPR_VARIABLE && expr->variable->initializer &&
-               !pc_map_get(&l->tables, expr->variable)) {
-        pc_map_put(l->cx, &l->tables, expr->variable, l);
+               pc_map_add(l->cx, &l->tables, expr->variable)) {
         pc_visit_expr(expr->variable->initializer,
                       &(struct visitor){.expr = lower_expr, .state = l});
     }

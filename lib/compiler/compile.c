@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* How far the passes got. It lives outside the frame that a failure jumps to. */
+/* How far the passes got. */
 struct attempt {
     struct context cx;
     struct tokens tokens;
@@ -40,8 +40,9 @@ static void translate(struct attempt *attempt)
     pc_print(cx, unit, program);
 }
 
-static void translate_first(struct attempt *attempt)
+static void translate_first(void *state)
 {
+    struct attempt *attempt = state;
     struct context *cx = &attempt->cx;
     if (cx->request->language == DIALECT_OPENCL && cx->request->target.dialect == DIALECT_CUDA)
         pc_refuse(cx, (struct place){0}, "OpenCL C on the CUDA backend; use the opencl backend");
@@ -50,8 +51,9 @@ static void translate_first(struct attempt *attempt)
     translate(attempt);
 }
 
-static void translate_without_pausing(struct attempt *attempt)
+static void translate_without_pausing(void *state)
 {
+    struct attempt *attempt = state;
     attempt->limitation = pc_name(&attempt->cx, pc_last_error());
     translate(attempt);
 }
@@ -64,41 +66,21 @@ static bool nvrtc_may_do_better(const struct attempt *attempt)
     return attempt->status == PC_ERROR_UNSUPPORTED && attempt->stage != STAGE_PREPROCESSING;
 }
 
-static void pass_through(struct attempt *attempt)
+static void pass_through(void *state)
 {
+    struct attempt *attempt = state;
     attempt->program = PC_NEW(&attempt->cx, struct program);
     pc_pass_through(&attempt->cx, &attempt->tokens, attempt->status, attempt->program);
-}
-
-static pc_status try_to(void (*step)(struct attempt *), struct attempt *attempt)
-{
-    jmp_buf escape;
-    attempt->cx.escape = &escape;
-    switch (setjmp(escape)) {
-    case PC_OK:
-        step(attempt);
-        attempt->status = PC_OK;
-        break;
-    case PC_ERROR_COMPILE:
-        attempt->status = PC_ERROR_COMPILE;
-        break;
-    case PC_ERROR_UNSUPPORTED:
-        attempt->status = PC_ERROR_UNSUPPORTED;
-        break;
-    default:
-        attempt->status = PC_ERROR_MEMORY;
-    }
-    attempt->cx.escape = NULL;
-    return attempt->status;
 }
 
 pc_status pc_compile(struct program **program, const struct request *request)
 {
     struct attempt attempt = {.cx = {.request = request}};
-    if (try_to(translate_first, &attempt) == PC_ERROR_UNSUPPORTED && attempt.stage == STAGE_SLICING)
-        try_to(translate_without_pausing, &attempt);
+    attempt.status = pc_try(&attempt.cx, translate_first, &attempt);
+    if (attempt.status == PC_ERROR_UNSUPPORTED && attempt.stage == STAGE_SLICING)
+        attempt.status = pc_try(&attempt.cx, translate_without_pausing, &attempt);
     if (request->target.dialect == DIALECT_CUDA && nvrtc_may_do_better(&attempt))
-        try_to(pass_through, &attempt);
+        attempt.status = pc_try(&attempt.cx, pass_through, &attempt);
     if (attempt.status) {
         pc_arena_free(attempt.cx.arena);
         return attempt.status;

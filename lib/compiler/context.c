@@ -107,6 +107,29 @@ void pc_refuse(struct context *cx, struct place at, const char *format, ...)
     escape(cx, PC_ERROR_UNSUPPORTED, at, message);
 }
 
+pc_status pc_try(struct context *cx, void (*step)(void *state), void *state)
+{
+    jmp_buf landing, *outer = cx->escape;
+    pc_status status;
+    cx->escape = &landing;
+    switch (setjmp(landing)) {
+    case PC_OK:
+        step(state);
+        status = PC_OK;
+        break;
+    case PC_ERROR_COMPILE:
+        status = PC_ERROR_COMPILE;
+        break;
+    case PC_ERROR_UNSUPPORTED:
+        status = PC_ERROR_UNSUPPORTED;
+        break;
+    default:
+        status = PC_ERROR_MEMORY;
+    }
+    cx->escape = outer;
+    return status;
+}
+
 /* Out of line, so that pc_allocate stays a few instructions. */
 __attribute__((noinline)) static void add_chunk(struct context *cx, size_t bytes)
 {
@@ -228,6 +251,14 @@ void pc_map_put(struct context *cx, struct map *map, const void *key, void *valu
     struct map_entry *entry = find_entry(map, key);
     map->count += !entry->key;
     *entry = (struct map_entry){key, value};
+}
+
+bool pc_map_add(struct context *cx, struct map *set, const void *key)
+{
+    if (pc_map_get(set, key))
+        return false;
+    pc_map_put(cx, set, key, set);
+    return true;
 }
 
 void pc_reserve(struct context *cx, struct text *text, size_t length)

@@ -37,6 +37,8 @@ _Noreturn void pc_reject(struct context *cx, struct place at, const char *format
 /* Valid source that cannot be carried over with its meaning. The message names the construct. */
 _Noreturn void pc_refuse(struct context *cx, struct place at, const char *format, ...)
     PC_PRINTF(3, 4);
+/* Runs the step, and returns the status of any failure in it. */
+pc_status pc_try(struct context *cx, void (*step)(void *state), void *state);
 
 /* Zeroed, and aligned for any type. */
 void *pc_allocate(struct context *cx, size_t bytes);
@@ -80,6 +82,8 @@ static inline void *pc_grow(struct context *cx, void *items, size_t count, size_
 
 void *pc_map_get(const struct map *map, const void *key);
 void pc_map_put(struct context *cx, struct map *map, const void *key, void *value);
+/* For a map that serves as a set. Returns whether the key is new to it. */
+bool pc_map_add(struct context *cx, struct map *set, const void *key);
 
 /* A growing string. Zeroed is empty; after any append, chars ends in a NUL. */
 struct text {

@@ -34,11 +34,9 @@ struct lifting {
 static void note_outsider(struct expr *expr, void *state)
 {
     struct lifting *l = state;
-    if (expr->kind != EXPR_VARIABLE || expr->variable->space == SPACE_PRIVATE ||
-        pc_map_get(&l->homes, expr->variable))
-        return;
-    pc_map_put(l->cx, &l->homes, expr->variable, expr->variable);
-    PC_PUSH(l->cx, l->outsiders, expr->variable);
+    if (expr->kind == EXPR_VARIABLE && expr->variable->space != SPACE_PRIVATE &&
+        pc_map_add(l->cx, &l->homes, expr->variable))
+        PC_PUSH(l->cx, l->outsiders, expr->variable);
 }
 
 /* A table is printed with its values, which the driver's compiler can then fold. */
@@ -163,9 +161,9 @@ static void borrow(struct expr *expr, void *state)
         const struct borrower *callee = pc_map_get(&l->borrowers, expr->function);
         PC_EACH (variable, callee->needs)
             PC_PUSH(cx, expr->operands, address_of(l, *variable));
-    } else if (expr->kind == EXPR_CAST && expr->operands.items[0]->type->kind == TYPE_ARRAY &&
-               is_borrowed(l, expr->operands.items[0])) {
-        expr->operands.items[0] = address_of(l, expr->operands.items[0]->variable);
+    } else if (expr->kind == EXPR_CAST && pc_operand(expr, 0)->type->kind == TYPE_ARRAY &&
+               is_borrowed(l, pc_operand(expr, 0))) {
+        expr->operands.items[0] = address_of(l, pc_operand(expr, 0)->variable);
     } else if (is_borrowed(l, expr)) {
         struct expr *address = address_of(l, expr->variable);
         if (expr->type->kind == TYPE_ARRAY)

@@ -29,7 +29,7 @@ static void order_assignment(struct expr *expr, void *state)
     if (expr->kind != EXPR_ASSIGN || expr->type->kind != TYPE_RECORD ||
         pc_map_get(&o->is_ordered, expr))
         return;
-    struct expr *target = expr->operands.items[0], *value = expr->operands.items[1];
+    struct expr *target = pc_operand(expr, 0), *value = pc_operand(expr, 1);
     bool matters = !pc_is_pure(target);
     pc_visit_expr(value, &(struct visitor){.expr = note_change, .state = &matters});
     if (!matters || target->kind == EXPR_VARIABLE)

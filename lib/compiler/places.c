@@ -1,5 +1,4 @@
-/* The prelude has no lines that a user could look at, so its functions take those of their calls.
- */
+/* The prelude has no lines that a user could look at, so its functions take their calls'. */
 #include "builtins/builtins.h"
 #include "passes.h"
 

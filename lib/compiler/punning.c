@@ -12,7 +12,7 @@ static struct variable *variable_under(const struct expr *expr)
 {
     while (expr->kind == EXPR_CAST || expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER ||
            expr->kind == EXPR_UNARY || (expr->kind == EXPR_BINARY && expr->op == OP_ADD))
-        expr = expr->operands.items[0];
+        expr = pc_operand(expr, 0);
     bool is_object = expr->kind == EXPR_VARIABLE && expr->type->kind != TYPE_POINTER;
     return is_object ? expr->variable : NULL;
 }
@@ -32,9 +32,9 @@ static void note_pun(struct expr *expr, void *state)
     if (expr->kind == EXPR_VARIABLE && expr->variable->is_dynamic)
         unit->puns_types = true;
     if (expr->kind != EXPR_CAST || expr->type->kind != TYPE_POINTER ||
-        expr->operands.items[0]->kind == EXPR_INTEGER)
+        pc_operand(expr, 0)->kind == EXPR_INTEGER)
         return;
-    const struct type *from = expr->operands.items[0]->type;
+    const struct type *from = pc_operand(expr, 0)->type;
     const struct type *to = pc_innermost_element(expr->type->element);
     if (pc_type_size(to) == 1 ||
         (from->element && pc_values_alike(pc_innermost_element(from->element), to)))

@@ -58,6 +58,13 @@ const struct type *pc_innermost_element(const struct type *type)
     return type;
 }
 
+struct record *pc_record_under(const struct type *type)
+{
+    while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type->kind == TYPE_RECORD ? type->record : NULL;
+}
+
 const struct type *pc_without_const(struct context *cx, const struct type *type)
 {
     if (!pc_innermost_element(type)->is_const)
@@ -68,6 +75,37 @@ const struct type *pc_without_const(struct context *cx, const struct type *type)
     if (type->kind == TYPE_ARRAY)
         copy->element = pc_without_const(cx, type->element);
     return copy;
+}
+
+bool pc_is_number(const struct type *type)
+{
+    return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT;
+}
+
+const struct type *pc_promoted(const struct type *type)
+{
+    bool is_integral = type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER;
+    return is_integral && type->bytes < 4 ? &pc_int : type;
+}
+
+const char *pc_opencl_type_name(struct context *cx, const struct type *type)
+{
+    static const char *const reals[] = {[2] = "half", [4] = "float", [8] = "double"};
+    static const char *const integers[][2] = {[1] = {"uchar", "char"},
+                                              [2] = {"ushort", "short"},
+                                              [4] = {"uint", "int"},
+                                              [8] = {"ulong", "long"}};
+    if (type->kind == TYPE_VECTOR)
+        return PC_CONCAT(cx, pc_opencl_type_name(cx, type->element), pc_digits(cx, type->count));
+    if (type->kind == TYPE_VOID)
+        return "void";
+    return type->kind == TYPE_FLOAT ? reals[type->bytes] : integers[type->bytes][type->is_signed];
+}
+
+const struct field *pc_initialized_field(const struct expr *initializer,
+                                         const struct record *record, size_t n)
+{
+    return record->is_union && initializer->field ? initializer->field : record->fields.items[n];
 }
 
 bool pc_is_bit_field(const struct expr *expr)
@@ -120,7 +158,7 @@ const struct expr *pc_literal_value(struct context *cx, const struct expr *expr)
     if (expr->kind == EXPR_INTEGER || expr->kind == EXPR_FLOAT)
         return expr;
     const struct expr *inner =
-        expr->kind == EXPR_CAST ? pc_literal_value(cx, expr->operands.items[0]) : NULL;
+        expr->kind == EXPR_CAST ? pc_literal_value(cx, pc_operand(expr, 0)) : NULL;
     return inner ? convert_literal(cx, inner, expr->type) : NULL;
 }
 

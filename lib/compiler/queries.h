@@ -1,4 +1,4 @@
-/* Questions about the tree that the printer and the passes before it share. */
+/* Small questions about the tree, and changes to it, that several passes share. */
 #ifndef PC_COMPILER_QUERIES_H
 #define PC_COMPILER_QUERIES_H
 
@@ -9,10 +9,21 @@ bool pc_types_alike(const struct type *a, const struct type *b);
 bool pc_values_alike(const struct type *a, const struct type *b);
 /* What an array of arrays is made of; any other type itself. */
 const struct type *pc_innermost_element(const struct type *type);
+/* The record that a type is, or leads to through pointers and arrays; or NULL. */
+struct record *pc_record_under(const struct type *type);
 /* Through arrays too. Unlike pc_unqualified, it keeps volatile and restrict. */
 const struct type *pc_without_const(struct context *cx, const struct type *type);
 
+bool pc_is_number(const struct type *type);
+/* An int, for any smaller integer. */
+const struct type *pc_promoted(const struct type *type);
+/* Of void, a number or a vector. */
+const char *pc_opencl_type_name(struct context *cx, const struct type *type);
+
 bool pc_is_bit_field(const struct expr *expr);
+/* The field of the record that takes an initialiser's nth operand. */
+const struct field *pc_initialized_field(const struct expr *initializer,
+                                         const struct record *record, size_t n);
 
 /* The literal that a literal under any number of casts comes to; or NULL. */
 const struct expr *pc_literal_value(struct context *cx, const struct expr *expr);

@@ -40,8 +40,7 @@ static void store(struct context *cx, unsigned char *bytes, const struct expr *v
             store(cx, bytes + i * pc_type_size(type->element), part);
             continue;
         }
-        const struct field *field =
-            type->record->is_union && value->field ? value->field : type->record->fields.items[i];
+        const struct field *field = pc_initialized_field(value, type->record, i);
         if (field->bits)
             store_bits(bytes + field->offset, field->bit_offset, field->bits,
                        scalar_bits(cx, part));

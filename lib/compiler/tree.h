@@ -203,6 +203,11 @@ struct expr {
     };
 };
 
+static inline struct expr *pc_operand(const struct expr *expr, size_t index)
+{
+    return expr->operands.items[index];
+}
+
 /* ---- Statements ---- */
 
 enum stmt_kind {

@@ -1,20 +1,10 @@
 /* CUDA C's functions, and how OpenCL C spells each with the same meaning. */
 #include "library.h"
 
-#define REAL(names, signature, ...)                                     \
-    {                                                                   \
-        names, signature, "fd", .has_f_twin = true, .cost = __VA_ARGS__ \
-    }
-#define PLAIN(names, signature, ...)                \
-    {                                               \
-        names, signature, NULL, .cost = __VA_ARGS__ \
-    }
-#define GENERIC(names, signature, generic, ...)        \
-    {                                                  \
-        names, signature, generic, .cost = __VA_ARGS__ \
-    }
-
 /* clang-format off */
+#define REAL(names, signature, ...) FORM(names, signature, "fd", __VA_ARGS__, .has_f_twin = true)
+#define PLAIN(names, signature, ...) FORM(names, signature, NULL, __VA_ARGS__)
+
 const struct form pc_cuda_math[] = {
     REAL("fabs ceil floor trunc rint", "G:G", 1),
     REAL("round logb", "G:G", 5),
@@ -46,15 +36,15 @@ const struct form pc_cuda_math[] = {
     REAL("modf", "G:G*G", 5, .effects = EFFECT_WRITES),
     REAL("remquo", "G:GG*i", 80, .effects = EFFECT_WRITES),
     REAL("sincos", "v:G*G*G", 40, "(void)(*$1 = sincos($0, $2))", .effects = EFFECT_WRITES),
-    GENERIC("isnan isinf isfinite signbit", "b:G", "fd", 1, "#($0) != 0", "#($0) != 0"),
-    GENERIC("__isnan __isnanf isnanf", "i:G", "fd", 1, "isnan($0)", "(int)isnan($0)"),
-    GENERIC("__isinf __isinff isinff", "i:G", "fd", 1, "isinf($0)", "(int)isinf($0)"),
-    GENERIC("__finite __finitef finite", "i:G", "fd", 1, "isfinite($0)", "(int)isfinite($0)"),
-    GENERIC("abs", "G:G", "fd", 1, "fabs($0)", "fabs($0)"),
-    GENERIC("abs", "G:G", "il", 1, "($T)abs($0)"),
+    FORM("isnan isinf isfinite signbit", "b:G", "fd", 1, "#($0) != 0", "#($0) != 0"),
+    FORM("__isnan __isnanf isnanf", "i:G", "fd", 1, "isnan($0)", "(int)isnan($0)"),
+    FORM("__isinf __isinff isinff", "i:G", "fd", 1, "isinf($0)", "(int)isinf($0)"),
+    FORM("__finite __finitef finite", "i:G", "fd", 1, "isfinite($0)", "(int)isfinite($0)"),
+    FORM("abs", "G:G", "fd", 1, "fabs($0)", "fabs($0)"),
+    FORM("abs", "G:G", "il", 1, "($T)abs($0)"),
     PLAIN("labs llabs", "l:l", 1, "(long)abs($0)", "llabs($0)"),
-    GENERIC("min max", "G:GG", "fd", 1, "f#($*)"),
-    GENERIC("min max", "G:GG", "iulm", 1),
+    FORM("min max", "G:GG", "fd", 1, "f#($*)"),
+    FORM("min max", "G:GG", "iulm", 1),
     PLAIN("umin", "u:uu", 1, "min($*)"),
     PLAIN("umax", "u:uu", 1, "max($*)"),
     PLAIN("llmin", "l:ll", 1, "min($*)"),
@@ -106,8 +96,8 @@ const struct form pc_cuda_intrinsics[] = {
     PLAIN("__popcll __builtin_popcountll", "i:m", 4, "(int)popcount($0)", "__popcll($0)"),
     PLAIN("__clz __builtin_clz", "i:i", 2, "clz($0)", "__clz($0)"),
     PLAIN("__clzll __builtin_clzll", "i:l", 4, "(int)clz($0)", "__clzll($0)"),
-    GENERIC("__ffs", "i:G", "u", 4, "pc_first_set_@($0)"),
-    GENERIC("__ffsll", "i:G", "m", 6, "pc_first_set_@($0)"),
+    FORM("__ffs", "i:G", "u", 4, "pc_first_set_@($0)"),
+    FORM("__ffsll", "i:G", "m", 6, "pc_first_set_@($0)"),
     PLAIN("__brev", "u:u", 4, "pc_reverse32($0)", .ptx = "brev.b32"),
     PLAIN("__brevll", "m:m", 6, "pc_reverse64($0)", .ptx = "brev.b64"),
     PLAIN("__byte_perm", "u:uuu", 4, "pc_byte_perm($*)",
@@ -129,11 +119,9 @@ const struct form pc_cuda_intrinsics[] = {
     {0},
 };
 
-enum { READS_AND_WRITES = EFFECT_READS | EFFECT_WRITES };
-
 #define ATOMIC(name, signature, generic, ...) \
-    GENERIC(name " " name "_block " name "_system", signature, generic, ATOMIC_COST, __VA_ARGS__, \
-            .effects = READS_AND_WRITES)
+    FORM(name " " name "_block " name "_system", signature, generic, ATOMIC_COST, __VA_ARGS__, \
+         .effects = READS_AND_WRITES)
 #define INTEGER_ATOMIC(name, operation, wide) \
     ATOMIC(name, "G:*GG", "iu", "atomic_" operation "($*)"), \
     ATOMIC(name, "G:*GG", wide, "atom_" operation "($*)")

@@ -5,20 +5,13 @@
 
 enum { MAX_BYTES_COPIED_AT_ONCE = 512 };
 
-static bool skip(const char **text, const char *word)
-{
-    bool found = !strncmp(*text, word, strlen(word));
-    *text += found ? strlen(word) : 0;
-    return found;
-}
-
 /* ---- Conversions and arithmetic with a rounding mode: __float2int_rn, __dmul_rz ---- */
 
 /* OpenCL's letter for a last "_rn", "_rz", "_ru" or "_rd"; else 0. */
 static char rounding_of(const char *suffix)
 {
     static const char cuda[] = "nzud", opencl[] = "ezpn";
-    if (!skip(&suffix, "_r") || !suffix[0] || suffix[1] || !strchr(cuda, *suffix))
+    if (!pc_skip(&suffix, "_r") || !suffix[0] || suffix[1] || !strchr(cuda, *suffix))
         return 0;
     return opencl[strchr(cuda, *suffix) - cuda];
 }
@@ -27,7 +20,7 @@ static char skip_type(const char **text)
 {
     static const char *const words[] = {"float", "double", "int", "uint", "ll", "ull"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (skip(text, words[i]))
+        if (pc_skip(text, words[i]))
             return "fdiulm"[i];
     return 0;
 }
@@ -39,7 +32,7 @@ struct conversion {
 static struct conversion conversion_named(const char *name)
 {
     struct conversion conversion = {0};
-    if (skip(&name, "__") && (conversion.from = skip_type(&name)) && skip(&name, "2") &&
+    if (pc_skip(&name, "__") && (conversion.from = skip_type(&name)) && pc_skip(&name, "2") &&
         (conversion.to = skip_type(&name)))
         conversion.rounding = rounding_of(name);
     return conversion;
@@ -80,7 +73,7 @@ static const struct rounded_operation *rounded_operation(const char *name)
 {
     for (size_t i = 0; i < sizeof rounded_operations / sizeof *rounded_operations; i++) {
         const char *rest = name + strlen("__f");
-        if (skip(&rest, rounded_operations[i].name) && rounding_of(rest))
+        if (pc_skip(&rest, rounded_operations[i].name) && rounding_of(rest))
             return &rounded_operations[i];
     }
     return NULL;
@@ -142,10 +135,10 @@ static const struct packed_operation *packed_operation(const char *name)
 {
     for (size_t i = 0; i < sizeof packed_operations / sizeof *packed_operations; i++) {
         const char *rest = name + strlen("__v");
-        bool compares = skip(&rest, "cmp") || skip(&rest, "set");
+        bool compares = pc_skip(&rest, "cmp") || pc_skip(&rest, "set");
         if (compares == (strlen(packed_operations[i].name) == 2) &&
-            skip(&rest, packed_operations[i].name) &&
-            (packed_operations[i].sign || skip(&rest, "s") || skip(&rest, "u")) &&
+            pc_skip(&rest, packed_operations[i].name) &&
+            (packed_operations[i].sign || pc_skip(&rest, "s") || pc_skip(&rest, "u")) &&
             (!strcmp(rest, "2") || !strcmp(rest, "4")))
             return &packed_operations[i];
     }
@@ -239,7 +232,7 @@ static struct expr *copy_at_once(const struct call *call)
                             bytes, bytes),
         .cuda = pc_format(cx, "(void)memcpy((void *)$0, (const void *)$1, %u)", bytes),
         .support = pc_format(cx, "typedef struct { uchar bytes[%u]; } pc_bytes%u;", bytes, bytes),
-        .effects = EFFECT_READS | EFFECT_WRITES};
+        .effects = READS_AND_WRITES};
     expr_list operands = {0};
     PC_PUSH(cx, operands, arguments[0]);
     PC_PUSH(cx, operands, arguments[1]);

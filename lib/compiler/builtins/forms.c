@@ -46,20 +46,15 @@ uint64_t pc_lane_count(const struct type *type)
     return type->kind == TYPE_VECTOR ? type->count : 1;
 }
 
-bool pc_is_number(const struct type *type)
-{
-    return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT;
-}
-
 /* A type as a signature can spell it, with nothing allocated. */
-struct shape {
+struct pattern {
     const struct type *element;
     uint64_t lanes;
     bool is_pointer;
 };
 
 /* Reads one type and moves *letter past it. */
-static struct shape read_shape(const char **letter, const struct type *element, uint64_t lanes)
+static struct pattern read_pattern(const char **letter, const struct type *element, uint64_t lanes)
 {
     bool is_pointer = **letter == '*';
     *letter += is_pointer + 1;
@@ -86,20 +81,21 @@ static struct shape read_shape(const char **letter, const struct type *element, 
         element = pc_letter_type((*letter)[-1]);
         lanes = 1;
     }
-    return (struct shape){element, lanes, is_pointer};
+    return (struct pattern){element, lanes, is_pointer};
 }
 
-static bool has_shape(const struct type *type, struct shape shape)
+static bool matches(const struct type *type, struct pattern pattern)
 {
     const struct type *element = pc_lane_type(type);
-    return pc_lane_count(type) == shape.lanes && element->kind == shape.element->kind &&
-           element->bytes == shape.element->bytes && element->is_signed == shape.element->is_signed;
+    return pc_lane_count(type) == pattern.lanes && element->kind == pattern.element->kind &&
+           element->bytes == pattern.element->bytes &&
+           element->is_signed == pattern.element->is_signed;
 }
 
 static unsigned scalar_cost(const struct context *cx, const struct type *from,
                             const struct type *to)
 {
-    if (has_shape(from, (struct shape){.element = to, .lanes = 1}))
+    if (matches(from, (struct pattern){.element = to, .lanes = 1}))
         return 0;
     if (from->kind == TYPE_FLOAT && to->kind != TYPE_FLOAT)
         return COST_TRUNCATION;
@@ -116,16 +112,16 @@ static unsigned scalar_cost(const struct context *cx, const struct type *from,
 }
 
 static unsigned argument_cost(const struct call *call, const struct form *form,
-                              const struct type *from, struct shape to)
+                              const struct type *from, struct pattern to)
 {
     if (to.is_pointer) {
         bool fits = from->kind == TYPE_POINTER &&
-                    (to.element->kind == TYPE_VOID || has_shape(from->element, to)) &&
+                    (to.element->kind == TYPE_VOID || matches(from->element, to)) &&
                     !(form->effects & EFFECT_WRITES && from->element->is_const);
         return fits ? 0 : COST_NO_FIT;
     }
     if (!pc_is_number(from))
-        return has_shape(from, to) ? 0 : COST_NO_FIT;
+        return matches(from, to) ? 0 : COST_NO_FIT;
     return scalar_cost(call->cx, from, to.element) + (to.lanes > 1 ? COST_SPLAT : 0);
 }
 
@@ -137,7 +133,7 @@ static unsigned call_cost(const struct call *call, const struct form *form,
     PC_EACH (argument, call->arguments) {
         if (!*letter)
             return COST_NO_FIT;
-        cost += argument_cost(call, form, (*argument)->type, read_shape(&letter, element, lanes));
+        cost += argument_cost(call, form, (*argument)->type, read_pattern(&letter, element, lanes));
     }
     return *letter ? COST_NO_FIT : cost;
 }
@@ -166,7 +162,7 @@ void pc_match_form(const struct call *call, const struct form *form, const char 
 
 struct expr *pc_convert_argument(struct context *cx, struct expr *argument, const struct type *to)
 {
-    if (has_shape(argument->type, (struct shape){pc_lane_type(to), pc_lane_count(to), false}))
+    if (matches(argument->type, (struct pattern){pc_lane_type(to), pc_lane_count(to), false}))
         return argument;
     bool is_splat = to->kind == TYPE_VECTOR;
     struct expr *cast =
@@ -179,7 +175,7 @@ struct expr *pc_convert_argument(struct context *cx, struct expr *argument, cons
 static const struct type *wide_twin(const struct call *call, const struct type *result)
 {
     PC_EACH (argument, call->arguments)
-        if (has_shape((*argument)->type, (struct shape){.element = result, .lanes = 1}))
+        if (matches((*argument)->type, (struct pattern){.element = result, .lanes = 1}))
             return pc_unqualified(call->cx, (*argument)->type);
     return result->is_signed ? &pc_long_long : &pc_ulong_long;
 }
@@ -190,20 +186,20 @@ struct expr *pc_build_match(const struct call *call, const struct match *match)
     const struct type *element = pc_lane_type(match->generic);
     uint64_t lanes = pc_lane_count(match->generic);
     const char *letter = match->form->signature;
-    struct shape shape = read_shape(&letter, element, lanes);
-    const struct type *result = pc_with_lanes(cx, shape.element, shape.lanes);
-    if (shape.is_pointer)
+    struct pattern pattern = read_pattern(&letter, element, lanes);
+    const struct type *result = pc_with_lanes(cx, pattern.element, pattern.lanes);
+    if (pattern.is_pointer)
         result = pc_pointer_to(cx, result, SPACE_GLOBAL);
     else if (cx->request->language == DIALECT_CUDA && (result == &pc_long || result == &pc_ulong))
         result = wide_twin(call, result);
     letter++;
     expr_list operands = {0};
     PC_EACH (argument, call->arguments) {
-        shape = read_shape(&letter, element, lanes);
+        pattern = read_pattern(&letter, element, lanes);
         struct expr *operand = *argument;
-        if (!shape.is_pointer)
+        if (!pattern.is_pointer)
             operand =
-                pc_convert_argument(cx, operand, pc_with_lanes(cx, shape.element, shape.lanes));
+                pc_convert_argument(cx, operand, pc_with_lanes(cx, pattern.element, pattern.lanes));
         PC_PUSH(cx, operands, operand);
     }
     return pc_spell_form(call, match->form, match->generic, result, operands);

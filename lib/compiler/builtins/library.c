@@ -122,6 +122,13 @@ struct expr *pc_call_builtin(struct context *cx, const char *name, expr_list arg
     return best.form ? pc_build_match(&call, &best) : NULL;
 }
 
+bool pc_skip(const char **text, const char *word)
+{
+    bool found = !strncmp(*text, word, strlen(word));
+    *text += found ? strlen(word) : 0;
+    return found;
+}
+
 const struct expr *pc_as_string_literal(const struct expr *argument)
 {
     while (argument->kind == EXPR_CAST)

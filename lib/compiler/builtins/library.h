@@ -2,6 +2,7 @@
 #ifndef PC_COMPILER_LIBRARY_H
 #define PC_COMPILER_LIBRARY_H
 
+#include "../queries.h"
 #include "builtins.h"
 
 /*
@@ -31,6 +32,13 @@ struct form {
     enum exchange exchange;
     bool has_f_twin; /* sinf beside sin */
 };
+
+#define FORM(names, signature, generic, ...)           \
+    {                                                  \
+        names, signature, generic, .cost = __VA_ARGS__ \
+    }
+
+enum { READS_AND_WRITES = EFFECT_READS | EFFECT_WRITES };
 
 struct call {
     struct context *cx;
@@ -74,7 +82,6 @@ const struct type *pc_letter_type(char letter);
 const struct type *pc_with_lanes(struct context *cx, const struct type *element, uint64_t lanes);
 const struct type *pc_lane_type(const struct type *type);
 uint64_t pc_lane_count(const struct type *type);
-bool pc_is_number(const struct type *type);
 struct expr *pc_convert_argument(struct context *cx, struct expr *argument, const struct type *to);
 
 /* spelling.c */
@@ -87,6 +94,8 @@ struct expr *pc_spell_form(const struct call *call, const struct form *form,
 /* library.c */
 
 const struct piece *pc_support_piece(struct context *cx, const char *name);
+/* Moves past the word, if the text starts with it. */
+bool pc_skip(const char **text, const char *word);
 /* The string literal that an argument decayed from, or NULL. */
 const struct expr *pc_as_string_literal(const struct expr *argument);
 /* A literal, so that it may initialise a constant. */

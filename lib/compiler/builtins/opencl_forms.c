@@ -3,14 +3,8 @@
 
 #define REALS "fdh"
 #define INTEGERS "iulmcCsS"
-#define FORM(names, signature, generic, ...)           \
-    {                                                  \
-        names, signature, generic, .cost = __VA_ARGS__ \
-    }
 #define BOTH_PREFIXES(name) "atomic_" name " atom_" name " "
 #define FAST(name) "native_" name " half_" name " "
-
-enum { READS_AND_WRITES = EFFECT_READS | EFFECT_WRITES };
 
 /* clang-format off */
 const struct form pc_opencl_forms[] = {

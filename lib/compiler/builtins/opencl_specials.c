@@ -19,7 +19,7 @@ static uint64_t skip_lanes(const char **text)
 
 static bool is_last_or_rounding(const char *rest)
 {
-    return !*rest || (strlen(rest) == 4 && !strncmp(rest, "_rt", 3) && strchr("ezpn", rest[3]));
+    return !*rest || (pc_skip(&rest, "_rt") && strlen(rest) == 1 && strchr("ezpn", *rest));
 }
 
 /* ---- convert_ and as_ ---- */
@@ -35,12 +35,12 @@ static struct named_type type_named(const char *name)
                                         "short", "ushort", "float", "double", "half"};
     const char *rest = strchr(name, '_') + 1;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (strncmp(rest, words[i], strlen(words[i])) != 0)
+        if (!pc_skip(&rest, words[i]))
             continue;
-        rest += strlen(words[i]);
         uint64_t lanes = skip_lanes(&rest);
-        bool fits =
-            *name == 'a' ? !*rest : is_last_or_rounding(rest + (strncmp(rest, "_sat", 4) ? 0 : 4));
+        if (*name == 'c')
+            pc_skip(&rest, "_sat");
+        bool fits = *name == 'c' ? is_last_or_rounding(rest) : !*rest;
         return (struct named_type){ALL_ELEMENTS[i], fits ? lanes : 0};
     }
     return (struct named_type){0};
@@ -81,9 +81,7 @@ static struct transfer transfer_named(const char *name)
 {
     struct transfer transfer = {.stores = name[1] == 's'};
     const char *rest = name + strlen(transfer.stores ? "vstore" : "vload");
-    size_t aligned = *rest == 'a';
-    transfer.is_half = !strncmp(rest + aligned, "_half", 5);
-    rest += transfer.is_half ? aligned + 5 : 0;
+    transfer.is_half = pc_skip(&rest, "_half") || pc_skip(&rest, "a_half");
     uint64_t lanes = skip_lanes(&rest);
     bool ends_well = transfer.stores && transfer.is_half ? is_last_or_rounding(rest) : !*rest;
     transfer.lanes = ends_well && (transfer.is_half || lanes > 1) ? lanes : 0;
@@ -98,17 +96,13 @@ static bool names_a_transfer(const char *name)
 static struct expr *load_or_store(const struct call *call)
 {
     struct transfer transfer = transfer_named(call->name);
-    struct form form = {.generic = ALL_ELEMENTS, .cost = 4, .effects = EFFECT_READS};
-    if (transfer.stores) {
-        form.effects = EFFECT_WRITES;
-        form.signature = transfer.is_half ? "v:Gm*h" : "v:Gm*E";
-        form.generic = transfer.is_half ? "fd" : ALL_ELEMENTS;
-    } else {
-        form.signature = transfer.is_half ? "G:m*h" : "G:m*E";
-        form.generic = transfer.is_half ? "f" : ALL_ELEMENTS;
-    }
+    static const struct form forms[2][2] = {
+        {FORM("vload", "G:m*E", ALL_ELEMENTS, 4, .effects = EFFECT_READS),
+         FORM("vload_half", "G:m*h", "f", 4, .effects = EFFECT_READS)},
+        {FORM("vstore", "v:Gm*E", ALL_ELEMENTS, 4, .effects = EFFECT_WRITES),
+         FORM("vstore_half", "v:Gm*h", "fd", 4, .effects = EFFECT_WRITES)}};
     struct match best = {0};
-    pc_match_form(call, &form, NULL, &best);
+    pc_match_form(call, &forms[transfer.stores][transfer.is_half], NULL, &best);
     if (!best.form ||
         (pc_lane_count(best.generic) != 1 && pc_lane_count(best.generic) != transfer.lanes))
         return NULL;
@@ -206,7 +200,7 @@ static struct expr *copy_as_group(const struct call *call)
     struct form form = {.cost = 500,
                         .opencl = arguments[0]->type->space == SPACE_SHARED ? "pc_copy_in_@($*)"
                                                                             : "pc_copy_out_@($*)",
-                        .effects = EFFECT_READS | EFFECT_WRITES};
+                        .effects = READS_AND_WRITES};
     return pc_spell_form(call, &form, arguments[0]->type->element, &pc_uint, operands);
 }
 

@@ -110,9 +110,8 @@ static void add_named_pieces(struct prelude *prelude, const token_list *tokens)
         const struct piece *piece = pc_map_get(&prelude->pieces, token->text);
         const struct vector *vector = pc_map_get(&prelude->vectors, token->text);
         const void *either = piece ? (const void *)piece : vector;
-        if (!either || pc_map_get(&prelude->added, either))
+        if (!either || !pc_map_add(cx, &prelude->added, either))
             continue;
-        pc_map_put(cx, &prelude->added, either, prelude);
         const char *text = piece ? pc_format(cx, "%.*s", piece->length, piece->text)
                                  : vector_source(cx, vector->family, vector->lanes);
         token_list own = pc_tokenize(cx, text, (struct place){pc_prelude_file, 1}).list;

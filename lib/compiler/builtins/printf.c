@@ -82,7 +82,7 @@ static void translate(struct translation *translation)
 
 struct expr *pc_call_printf(const struct call *call)
 {
-    static const struct form form = {.cost = 20000, .effects = EFFECT_READS | EFFECT_WRITES};
+    static const struct form form = {.cost = 20000, .effects = READS_AND_WRITES};
     if (!call->arguments.count || call->arguments.items[0]->type->kind != TYPE_POINTER)
         return NULL;
     struct translation translation = {.call = call, .next_operand = 1};

@@ -3,19 +3,6 @@
 
 #include <string.h>
 
-static const char *opencl_type_name(struct context *cx, const struct type *type)
-{
-    static const char *const integers[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
-    static const char *const reals[] = {[2] = "half", [4] = "float", [8] = "double"};
-    if (type->kind == TYPE_VECTOR)
-        return pc_format(cx, "%s%u", opencl_type_name(cx, type->element), (unsigned)type->count);
-    if (type->kind == TYPE_VOID)
-        return "void";
-    if (type->kind == TYPE_FLOAT)
-        return reals[type->bytes];
-    return pc_format(cx, "%s%s", type->is_signed ? "" : "u", integers[type->bytes]);
-}
-
 static const char *replaced(struct context *cx, const char *text, const char *mark,
                             const char *with)
 {
@@ -30,8 +17,7 @@ static const char *replaced(struct context *cx, const char *text, const char *ma
     return result.chars;
 }
 
-/* A helper that mentions $S exists once for each space that atomics work in, as PTX names it too.
- */
+/* A helper that mentions $S exists for global and for local memory, which PTX calls shared. */
 static void add_helper(struct context *cx, struct text *support, const char *helper)
 {
     pc_append(cx, support, replaced(cx, helper, "$S", "global"));
@@ -47,9 +33,8 @@ static void add_support(struct context *cx, struct text *support, const char *co
     for (const char *name = code; (name = strstr(name, "pc_")); name++) {
         size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz_0123456789");
         const struct piece *piece = pc_support_piece(cx, pc_intern(cx, name, length));
-        if (!piece || pc_map_get(added, piece))
+        if (!piece || !pc_map_add(cx, added, piece))
             continue;
-        pc_map_put(cx, added, piece, support);
         const char *helper = pc_format(cx, "%.*s", piece->length, piece->text);
         add_support(cx, support, helper, generic, added);
         add_helper(cx, support, replaced(cx, helper, "@", generic));
@@ -77,13 +62,13 @@ static const char *spell_in_ptx(struct context *cx, const char *instruction,
         const struct type *type = expr->operands.items[i]->type;
         bool is_pointer = type->kind == TYPE_POINTER;
         pc_appendf(cx, &parameters, is_pointer ? "%svolatile $S %s *x%zu" : "%s%s x%zu",
-                   i ? ", " : "", opencl_type_name(cx, is_pointer ? type->element : type), i);
+                   i ? ", " : "", pc_opencl_type_name(cx, is_pointer ? type->element : type), i);
         pc_appendf(cx, &places, is_pointer ? "%s [%%%zu]" : "%s %%%zu", places.length ? "," : "",
                    i + has_result);
         pc_appendf(cx, &inputs, "%s\"%c\"(%sx%zu)", i ? ", " : " ", register_class(type),
                    is_pointer ? "(ulong)" : "", i);
     }
-    const char *result = opencl_type_name(cx, expr->type);
+    const char *result = pc_opencl_type_name(cx, expr->type);
     const char *function = pc_format(cx, "pc_%s_%s", name.chars, result);
     const char *code = strchr(instruction, ' ');
     const char *statement =
@@ -147,6 +132,6 @@ struct expr *pc_spell_form(const struct call *call, const struct form *form,
     if (cx->request->language == DIALECT_CUDA)
         builtin->spelling[DIALECT_CUDA] =
             replaced(cx, form->cuda ? form->cuda : "#($*)", "#", builtin->name);
-    spell_for_opencl(call, form, opencl_type_name(cx, generic), expr, builtin);
+    spell_for_opencl(call, form, pc_opencl_type_name(cx, generic), expr, builtin);
     return expr;
 }

@@ -49,10 +49,7 @@ struct headers {
 
 static bool is_first(struct headers *h, const char *text)
 {
-    const char *name = pc_name(h->cx, text);
-    bool is_new = !pc_map_get(&h->seen, name);
-    pc_map_put(h->cx, &h->seen, name, h);
-    return is_new;
+    return pc_map_add(h->cx, &h->seen, pc_name(h->cx, text));
 }
 
 static void include(struct headers *h, const char *header)

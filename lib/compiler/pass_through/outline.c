@@ -200,13 +200,18 @@ static bool is_known_namespace(const struct outline *o, const struct token *name
            pc_token_is_one_of(name, " std cuda nvcuda cub cooperative_groups ");
 }
 
+static bool uses_namespace(const struct token *start)
+{
+    return pc_token_is(start, "using") && pc_token_is(start + 1, "namespace");
+}
+
 /* Nothing names these, yet they change what the rest means. */
 static bool is_always_needed(const struct outline *o, const struct declaration *d)
 {
     const struct token *start = d->all.start;
     if (start->kind == TOKEN_PRAGMA)
         return pc_token_is(start + 1, "pack");
-    if (pc_token_is(start, "using") && pc_token_is(start + 1, "namespace"))
+    if (uses_namespace(start))
         return is_known_namespace(o, start + 2);
     return d->name && pc_token_is(d->name, "operator") && !d->is_host_only;
 }
@@ -217,8 +222,7 @@ static void index_declaration(struct outline *o, struct declaration *d)
     bool instantiates = pc_token_is(start + pc_token_is(start, "extern"), "template") &&
                         !pc_token_is(start + 1, "<");
     d->is_kept = is_always_needed(o, d);
-    if (d->is_host_only || d->is_kept || instantiates ||
-        (pc_token_is(start, "using") && pc_token_is(start + 1, "namespace")))
+    if (d->is_host_only || d->is_kept || instantiates || uses_namespace(start))
         return;
     if (d->name)
         declare(o, d, d->name->text);
@@ -264,11 +268,10 @@ static void read_file(struct outline *o, const struct token *token)
 
 /* ---- What the kernel reaches ---- */
 
-static void copy_tokens(struct context *cx, token_list *to, const struct token *start,
-                        const struct token *end)
+void pc_add_span(struct context *cx, token_list *list, struct span span)
 {
-    for (; start < end; start++)
-        PC_PUSH(cx, *to, *start);
+    for (; span.start < span.end; span.start++)
+        PC_PUSH(cx, *list, *span.start);
 }
 
 static void copy_for_device(struct context *cx, token_list *to, const struct declaration *d,
@@ -276,7 +279,7 @@ static void copy_for_device(struct context *cx, token_list *to, const struct dec
 {
     const struct token *token = d->all.start;
     if (d->is_class && depth < DEEPEST_CLASS) {
-        copy_tokens(cx, to, token, d->body + 1);
+        pc_add_span(cx, to, (struct span){token, d->body + 1});
         for (token = d->body + 1; !ends_scope(token);) {
             const struct declaration *member = read_declaration(cx, token);
             if (!member->parameters || !member->is_host_only ||
@@ -285,7 +288,7 @@ static void copy_for_device(struct context *cx, token_list *to, const struct dec
             token = member->all.end;
         }
     }
-    copy_tokens(cx, to, token, d->all.end);
+    pc_add_span(cx, to, (struct span){token, d->all.end});
 }
 
 /* Appends the tokens of what the name newly reaches. */
@@ -330,15 +333,14 @@ struct outline *pc_outline(struct context *cx, const struct tokens *tokens, cons
     read_file(o, tokens->list.items);
 
     token_list pending = {0};
-    copy_tokens(cx, &pending, wanted->items, wanted->items + wanted->count);
+    pc_add_span(cx, &pending, (struct span){wanted->items, wanted->items + wanted->count});
     PC_EACH (d, o->declarations)
         if ((*d)->is_kept)
             copy_for_device(cx, &pending, *d, 0);
     reach(o, kernel, true, &pending);
     for (size_t i = 0; i < pending.count; i++) {
         const char *name = pending.items[i].text;
-        if (pending.items[i].kind == TOKEN_NAME && !pc_map_get(&o->used, name)) {
-            pc_map_put(cx, &o->used, name, o);
+        if (pending.items[i].kind == TOKEN_NAME && pc_map_add(cx, &o->used, name)) {
             reach(o, name, false, &pending);
             if (is_device_variable(o, name))
                 PC_PUSH(cx, o->variables, name);

@@ -39,6 +39,8 @@ struct outline {
 struct outline *pc_outline(struct context *cx, const struct tokens *tokens, const char *kernel,
                            const token_list *wanted);
 
+void pc_add_span(struct context *cx, token_list *list, struct span span);
+
 /* The token after the bracket that closes this one; or simply the next, if it opens nothing. */
 const struct token *pc_after_brackets(const struct token *token);
 /* Likewise for the < of template arguments. */

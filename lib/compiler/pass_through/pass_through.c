@@ -71,7 +71,7 @@ static void print_token(struct passing *out, const struct token *token)
         pc_put(p, " ");
     p->depth += pc_token_is(token, "{");
 
-    if (is_index(token) && pc_map_get(&out->users_own, token))
+    if (pc_map_get(&out->users_own, token))
         pc_put(p, "pc_own_");
     pc_put(p, token->text);
     for (const char *at = token->text; (at = strchr(at, '\n')); at++)
@@ -121,7 +121,7 @@ static void find_users_own(struct passing *out, const token_list *tokens)
             scope = scope_of(token, open.items[open.count - 1]);
         for (; scope.start < scope.end; scope.start++)
             if (scope.start->text == token->text)
-                pc_map_put(cx, &out->users_own, scope.start, out);
+                pc_map_add(cx, &out->users_own, scope.start);
     }
 }
 
@@ -197,9 +197,10 @@ void pc_pass_through(struct context *cx, const struct tokens *tokens, pc_status 
                      struct program *program)
 {
     const struct request *request = cx->request;
-    const char *reason = pc_format(cx, "%s", pc_last_error());
+    const char *reason = pc_name(cx, pc_last_error());
     token_list asked = pc_tokenize(cx, request->kernel, (struct place){request->file_name, 0}).list;
-    const struct outline *outline = pc_outline(cx, tokens, unqualified_name(&asked), &asked);
+    program->entry = unqualified_name(&asked);
+    const struct outline *outline = pc_outline(cx, tokens, program->entry, &asked);
     if (!outline->kernels.count)
         longjmp(*cx->escape, (int)refusal);
     check_tokens(outline, tokens);
@@ -213,8 +214,7 @@ void pc_pass_through(struct context *cx, const struct tokens *tokens, pc_status 
     pc_describe_foreign(outline, tokens, program);
     program->is_cut = !request->whole_launch;
     program->text = print_source(outline, tokens, program->is_cut);
-    program->entry = unqualified_name(&asked);
-    program->name_expression = pc_format(cx, "%s", request->kernel);
+    program->name_expression = pc_name(cx, request->kernel);
     program->slice_symbol = program->is_cut ? "pc_launched" : NULL;
     program->needs_cooperative_launch = obstacle.is_grid_sync;
     program->suspected_error = refusal == PC_ERROR_COMPILE ? reason : NULL;

@@ -24,16 +24,10 @@ const struct token *pc_read_parameter(const struct token *start, struct span *pa
     return token + pc_token_is(token, ",");
 }
 
-static void add_span(struct context *cx, token_list *list, struct span span)
-{
-    for (; span.start < span.end; span.start++)
-        PC_PUSH(cx, *list, *span.start);
-}
-
 static void add_text(struct context *cx, token_list *list, const char *text, struct place at)
 {
     token_list more = pc_tokenize(cx, text, at).list;
-    add_span(cx, list, (struct span){more.items, more.items + more.count - 1});
+    pc_add_span(cx, list, (struct span){more.items, more.items + more.count - 1});
 }
 
 /* The * or [ that makes the parameter a pointer, or NULL. */
@@ -95,7 +89,7 @@ static void add_hollow_kernel(struct context *cx, token_list *probe,
         if (mark)
             add_text(cx, probe, pc_format(cx, "void *%s", pointer_name(parameter, mark)), mark->at);
         else
-            add_span(cx, probe, parameter);
+            pc_add_span(cx, probe, parameter);
     }
     add_text(cx, probe, kernel->body ? ") {}" : ");", token->at);
 }
@@ -106,11 +100,11 @@ static struct tokens make_probe(const struct outline *o, const struct tokens *to
     probe.list = start_probe(o, tokens);
     const struct token *next = o->kept.items;
     PC_EACH (kernel, o->kernels) {
-        add_span(o->cx, &probe.list, (struct span){next, (*kernel)->all.start});
+        pc_add_span(o->cx, &probe.list, (struct span){next, (*kernel)->all.start});
         add_hollow_kernel(o->cx, &probe.list, *kernel);
         next = (*kernel)->all.end;
     }
-    add_span(o->cx, &probe.list, (struct span){next, o->kept.items + o->kept.count});
+    pc_add_span(o->cx, &probe.list, (struct span){next, o->kept.items + o->kept.count});
     return probe;
 }
 
@@ -145,7 +139,9 @@ static void restore_pointer_types(struct context *cx, const struct declaration *
 struct search {
     struct context *cx;
     struct tokens *probe;
-    size_t declarations; /* how many of the probe's tokens precede the kernel that asks */
+    size_t declarations;      /* how many of the probe's tokens precede the kernel that asks */
+    const char *const *names; /* those being asked about */
+    size_t count;
     PC_LIST(struct program_variable) found;
 };
 
@@ -160,45 +156,29 @@ static void note_variable(struct expr *expr, void *state)
     PC_PUSH(search->cx, search->found, settable);
 }
 
-static void read_variables(struct search *search, const char *const *names, size_t count)
+static void read_variables(void *state)
 {
+    struct search *search = state;
     struct context *cx = search->cx;
     struct text kernel = {0};
     pc_append(cx, &kernel, "__global__ void pc_probe(const void *pc_at) {");
-    for (size_t i = 0; i < count; i++)
-        pc_appendf(cx, &kernel, "pc_at = &%s;", names[i]);
+    for (size_t i = 0; i < search->count; i++)
+        pc_appendf(cx, &kernel, "pc_at = &%s;", search->names[i]);
     pc_append(cx, &kernel, "}");
     token_list more = pc_tokenize(cx, kernel.chars, (struct place){cx->request->file_name, 1}).list;
     search->probe->list.count = search->declarations;
-    add_span(cx, &search->probe->list, (struct span){more.items, more.items + more.count});
+    pc_add_span(cx, &search->probe->list, (struct span){more.items, more.items + more.count});
     pc_visit(pc_parse(cx, search->probe)->kernel->body,
              &(struct visitor){.expr = note_variable, .state = search});
-}
-
-static bool try_variables(struct search *search, const char *const *names, size_t count)
-{
-    struct context *cx = search->cx;
-    const struct request *request = cx->request;
-    jmp_buf escape, *outer = cx->escape;
-    struct request asking = *request;
-    asking.kernel = "pc_probe";
-    cx->request = &asking;
-    cx->escape = &escape;
-    volatile bool are_read = false;
-    if (!setjmp(escape)) {
-        read_variables(search, names, count);
-        are_read = true;
-    }
-    cx->request = request;
-    cx->escape = outer;
-    return are_read;
 }
 
 /* A variable that the parser cannot read still works; the host just cannot reach it. */
 static void find_variables(struct search *search, const char *const *names, size_t count)
 {
     size_t before = search->found.count;
-    if (!count || try_variables(search, names, count))
+    search->names = names;
+    search->count = count;
+    if (!count || pc_try(search->cx, read_variables, search) == PC_OK)
         return;
     search->found.count = before;
     if (count > 1) {
@@ -215,7 +195,12 @@ void pc_describe_foreign(const struct outline *outline, const struct tokens *tok
     pc_describe_parameters(cx, pc_parse(cx, &probe), program);
     restore_pointer_types(cx, outline->kernels.items[0], program);
     struct search search = {.cx = cx, .probe = &probe, .declarations = probe.list.count - 1};
+    const struct request *request = cx->request;
+    struct request asking = *request;
+    asking.kernel = "pc_probe";
+    cx->request = &asking;
     find_variables(&search, outline->variables.items, outline->variables.count);
+    cx->request = request;
     program->variables = search.found.items;
     program->variable_count = search.found.count;
 }

@@ -42,8 +42,8 @@ static const struct token *find_grid_sync(const struct outline *o)
                 return token;
         }
         if (variable) {
-            pc_map_put(o->cx, &groups, variable->text, &groups);
-            pc_map_put(o->cx, &declarators, variable, &groups);
+            pc_map_add(o->cx, &groups, variable->text);
+            pc_map_add(o->cx, &declarators, variable);
         }
     }
     PC_EACH (token, o->kept)

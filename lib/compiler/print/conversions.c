@@ -1,16 +1,6 @@
 /* The tree spells out every conversion. This finds those that the printed code may leave unsaid. */
 #include "printer.h"
 
-static bool is_integral(const struct type *type)
-{
-    return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER;
-}
-
-static bool is_arithmetic(const struct type *type)
-{
-    return is_integral(type) || type->kind == TYPE_FLOAT;
-}
-
 static bool keeps_qualifiers(const struct type *from, const struct type *to)
 {
     return to->is_const >= from->is_const && to->is_volatile >= from->is_volatile;
@@ -19,10 +9,10 @@ static bool keeps_qualifiers(const struct type *from, const struct type *to)
 /* Whether the cast only lets an array decay or makes a pointer's target more qualified. */
 static bool only_qualifies(const struct printer *p, const struct expr *cast)
 {
-    const struct type *from = cast->operands.items[0]->type, *to = cast->type;
+    const struct type *from = pc_operand(cast, 0)->type, *to = cast->type;
     if (to->kind != TYPE_POINTER || (from->kind != TYPE_POINTER && from->kind != TYPE_ARRAY))
         return false;
-    if (cast->operands.items[0]->kind == EXPR_STRING)
+    if (pc_operand(cast, 0)->kind == EXPR_STRING)
         return !p->is_cuda; /* where its characters are plain char, which no tree type prints as */
     if (from->element->kind == TYPE_ARRAY)
         return pc_types_alike(from->element, to->element);
@@ -32,7 +22,7 @@ static bool only_qualifies(const struct printer *p, const struct expr *cast)
 
 static bool changes_nothing(const struct printer *p, const struct expr *cast)
 {
-    const struct expr *operand = cast->operands.items[0];
+    const struct expr *operand = pc_operand(cast, 0);
     if (operand->type->kind == TYPE_ARRAY)
         return only_qualifies(p, cast);
     /* A cast of a builtin may be there because the driver gives it another type. */
@@ -44,7 +34,7 @@ static bool changes_nothing(const struct printer *p, const struct expr *cast)
 const struct expr *pc_as_exact(struct printer *p, const struct expr *expr)
 {
     while (expr->kind == EXPR_CAST && changes_nothing(p, expr))
-        expr = expr->operands.items[0];
+        expr = pc_operand(expr, 0);
     const struct expr *literal = pc_literal_value(p->cx, expr);
     return literal ? literal : expr;
 }
@@ -54,8 +44,8 @@ static const struct expr *converted_number(struct printer *p, const struct expr 
 {
     if (expr->kind != EXPR_CAST || !expr->is_implicit || pc_keep_meaning(p, expr) != expr)
         return NULL;
-    const struct expr *operand = expr->operands.items[0];
-    bool is_plain = is_arithmetic(operand->type) && is_arithmetic(expr->type);
+    const struct expr *operand = pc_operand(expr, 0);
+    bool is_plain = pc_is_number(operand->type) && pc_is_number(expr->type);
     return is_plain && !pc_is_bit_field(operand) ? operand : NULL;
 }
 
@@ -80,7 +70,7 @@ const struct expr *pc_as_assigned(struct printer *p, const struct expr *expr)
 {
     expr = pc_as_exact(p, expr);
     if (expr->kind == EXPR_CAST && only_qualifies(p, expr))
-        return expr->operands.items[0];
+        return pc_operand(expr, 0);
     return unconverted(p, expr);
 }
 
@@ -90,26 +80,21 @@ const struct expr *pc_as_condition(struct printer *p, const struct expr *expr)
     if (expr->kind != EXPR_CAST || expr->type->kind != TYPE_BOOL)
         return expr;
     /* OpenCL C takes no float as the condition of ?:. */
-    const struct expr *operand = expr->operands.items[0];
+    const struct expr *operand = pc_operand(expr, 0);
     return operand->type->kind == TYPE_FLOAT ? expr : operand;
-}
-
-static const struct type *promoted(const struct type *type)
-{
-    return is_integral(type) && type->bytes < 4 ? &pc_int : type;
 }
 
 const struct expr *pc_as_promoted(struct printer *p, const struct expr *expr)
 {
     expr = pc_as_exact(p, expr);
     const struct expr *bare = unconverted(p, expr);
-    return pc_values_alike(promoted(bare->type), promoted(expr->type)) ? bare : expr;
+    return pc_values_alike(pc_promoted(bare->type), pc_promoted(expr->type)) ? bare : expr;
 }
 
 static const struct type *balanced(const struct type *a, const struct type *b)
 {
-    a = promoted(a);
-    b = promoted(b);
+    a = pc_promoted(a);
+    b = pc_promoted(b);
     if (a->kind != b->kind)
         return a->kind == TYPE_FLOAT ? a : b;
     if (a->bytes != b->bytes)
@@ -121,7 +106,7 @@ void pc_as_balanced(struct printer *p, const struct expr **left, const struct ex
 {
     *left = pc_as_exact(p, *left);
     *right = pc_as_exact(p, *right);
-    if (!is_arithmetic((*left)->type) || !is_arithmetic((*right)->type))
+    if (!pc_is_number((*left)->type) || !pc_is_number((*right)->type))
         return;
     const struct type *wanted = balanced((*left)->type, (*right)->type);
     const struct expr *bare = unconverted(p, *right);

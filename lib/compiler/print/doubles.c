@@ -26,41 +26,40 @@ static struct expr *exactly_float(struct context *cx, struct expr *value)
         return (float)literal->real == literal->real ? float_literal(cx, (float)literal->real)
                                                      : NULL;
     if (value->kind == EXPR_UNARY && value->op == OP_NEGATE) {
-        struct expr *operand = exactly_float(cx, value->operands.items[0]);
+        struct expr *operand = exactly_float(cx, pc_operand(value, 0));
         return operand ? pc_unary(cx, OP_NEGATE, &pc_float, operand) : NULL;
     }
-    struct expr *source = value->kind == EXPR_CAST ? value->operands.items[0] : value;
+    struct expr *source = value->kind == EXPR_CAST ? pc_operand(value, 0) : value;
     bool fits = source->type->bytes <= (source->type->kind == TYPE_FLOAT ? 4 : 2);
     return fits ? pc_cast(cx, &pc_float, source) : NULL;
 }
 
-/* One rounding by way of double is the same as one to float, as a double has over twice the bits.
- */
+/* A double has over twice the bits, so rounding one operation by way of it changes nothing. */
 static struct expr *rounded_to_float(struct context *cx, struct expr *value)
 {
     if (value->kind == EXPR_CONDITIONAL) {
         struct expr *choice = pc_expr(cx, EXPR_CONDITIONAL, &pc_float, value->at);
-        PC_PUSH(cx, choice->operands, value->operands.items[0]);
+        PC_PUSH(cx, choice->operands, pc_operand(value, 0));
         for (size_t arm = 1; arm <= 2; arm++)
-            PC_PUSH(cx, choice->operands, pc_cast(cx, &pc_float, value->operands.items[arm]));
+            PC_PUSH(cx, choice->operands, pc_cast(cx, &pc_float, pc_operand(value, arm)));
         return choice;
     }
     if (value->kind == EXPR_UNARY && value->op == OP_NEGATE)
-        return pc_unary(cx, OP_NEGATE, &pc_float, pc_cast(cx, &pc_float, value->operands.items[0]));
+        return pc_unary(cx, OP_NEGATE, &pc_float, pc_cast(cx, &pc_float, pc_operand(value, 0)));
     if (value->kind != EXPR_BINARY || value->op > OP_DIVIDE)
         return exactly_float(cx, value);
-    struct expr *left = exactly_float(cx, value->operands.items[0]);
-    struct expr *right = exactly_float(cx, value->operands.items[1]);
+    struct expr *left = exactly_float(cx, pc_operand(value, 0));
+    struct expr *right = exactly_float(cx, pc_operand(value, 1));
     return left && right ? pc_binary(cx, value->op, &pc_float, left, right) : NULL;
 }
 
 /* No float lies between 0.1 and the next float above it, so x < 0.1 compares with that. */
 static struct expr *comparand(struct context *cx, const struct expr *comparison, size_t side)
 {
-    struct expr *value = comparison->operands.items[side], *exact = exactly_float(cx, value);
+    struct expr *value = pc_operand(comparison, side), *exact = exactly_float(cx, value);
     const struct expr *literal = pc_literal_value(cx, value);
     if (exact || !literal || comparison->op >= OP_EQUAL ||
-        pc_literal_value(cx, comparison->operands.items[!side]))
+        pc_literal_value(cx, pc_operand(comparison, !side)))
         return exact;
     bool rounds_up = (comparison->op == OP_LESS || comparison->op == OP_GREATER_EQUAL) == side;
     float nearest = (float)literal->real;

@@ -38,11 +38,6 @@ static const struct {
     [OP_COMMA] = {",", PRECEDENCE_COMMA},
 };
 
-static const struct expr *operand_of(const struct expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 static bool is_unary(const struct expr *expr, enum operator_kind op)
 {
     return expr->kind == EXPR_UNARY && expr->op == op;
@@ -64,7 +59,7 @@ static void print_cast_to(struct printer *p, const struct type *type)
 static bool is_native_integer(const struct printer *p, const struct expr *expr)
 {
     return p->is_cuda && expr->kind == EXPR_MEMBER && expr->type->kind == TYPE_INTEGER &&
-           expr->type->bytes == 8 && operand_of(expr, 0)->type->record->native;
+           expr->type->bytes == 8 && pc_operand(expr, 0)->type->record->native;
 }
 
 static bool starts_with_minus(struct printer *p, const struct expr *expr)
@@ -76,7 +71,7 @@ static bool starts_with_minus(struct printer *p, const struct expr *expr)
 
 static void print_unary(struct printer *p, const struct expr *expr)
 {
-    const struct expr *operand = operand_of(expr, 0);
+    const struct expr *operand = pc_operand(expr, 0);
     if (operators[expr->op].precedence == PRECEDENCE_POSTFIX) {
         pc_print_expr(p, operand, PRECEDENCE_POSTFIX);
         pc_put(p, operators[expr->op].text);
@@ -102,7 +97,7 @@ static const struct expr *as_count(struct printer *p, const struct expr *expr)
         return pc_as_assigned(p, expr);
     bool widens = expr->kind == EXPR_CAST && expr->type->bytes == 8 &&
                   expr->type->kind == TYPE_INTEGER && expr->type->is_signed &&
-                  operand_of(expr, 0)->type->kind == TYPE_INTEGER;
+                  pc_operand(expr, 0)->type->kind == TYPE_INTEGER;
     return widens ? pc_as_assigned(p, expr) : pc_as_promoted(p, expr);
 }
 
@@ -134,7 +129,7 @@ static enum precedence clear_precedence(enum operator_kind op, const struct expr
 
 static void print_binary(struct printer *p, const struct expr *expr)
 {
-    const struct expr *left = operand_of(expr, 0), *right = operand_of(expr, 1);
+    const struct expr *left = pc_operand(expr, 0), *right = pc_operand(expr, 1);
     enum precedence own = operators[expr->op].precedence;
     omit_conversions(p, expr->op, &left, &right);
     pc_print_expr(p, left, clear_precedence(expr->op, left, own));
@@ -146,7 +141,7 @@ static void print_binary(struct printer *p, const struct expr *expr)
 
 static void print_assignment(struct printer *p, const struct expr *expr)
 {
-    const struct expr *target = operand_of(expr, 0), *value = operand_of(expr, 1);
+    const struct expr *target = pc_operand(expr, 0), *value = pc_operand(expr, 1);
     pc_print_expr(p, target, PRECEDENCE_PREFIX);
     pc_put(p, " ");
     pc_put(p, operators[expr->op].text);
@@ -160,12 +155,12 @@ static void print_assignment(struct printer *p, const struct expr *expr)
 
 static void print_conditional(struct printer *p, const struct expr *expr)
 {
-    const struct expr *first = operand_of(expr, 1), *second = operand_of(expr, 2);
+    const struct expr *first = pc_operand(expr, 1), *second = pc_operand(expr, 2);
     /* C++ does not promote two arms that have the same type. */
     if (expr->type->bytes >= 4 && expr->type->kind != TYPE_POINTER &&
         !pc_values_alike(expr->type, &pc_int))
         pc_as_balanced(p, &first, &second);
-    pc_print_expr(p, pc_as_condition(p, operand_of(expr, 0)), PRECEDENCE_OR);
+    pc_print_expr(p, pc_as_condition(p, pc_operand(expr, 0)), PRECEDENCE_OR);
     pc_put(p, " ? ");
     pc_print_expr(p, first, PRECEDENCE_OR);
     pc_put(p, " : ");
@@ -174,9 +169,9 @@ static void print_conditional(struct printer *p, const struct expr *expr)
 
 static void print_member(struct printer *p, const struct expr *expr)
 {
-    const struct expr *object = operand_of(expr, 0);
+    const struct expr *object = pc_operand(expr, 0);
     bool is_arrow = is_unary(object, OP_DEREFERENCE);
-    pc_print_expr(p, is_arrow ? operand_of(object, 0) : object, PRECEDENCE_POSTFIX);
+    pc_print_expr(p, is_arrow ? pc_operand(object, 0) : object, PRECEDENCE_POSTFIX);
     pc_put(p, is_arrow ? "->" : ".");
     pc_put(p, pc_field_name(p, object->type->record, expr->field));
 }
@@ -187,7 +182,7 @@ static void print_list(struct printer *p, const struct expr *expr,
     for (size_t i = 0; i < expr->operands.count; i++) {
         if (i)
             pc_put(p, ", ");
-        print(p, operand_of(expr, i));
+        print(p, pc_operand(expr, i));
     }
 }
 
@@ -197,8 +192,8 @@ static void print_list(struct printer *p, const struct expr *expr,
 static void print_builtin_operand(struct printer *p, const struct expr *operand,
                                   enum precedence least)
 {
-    if (operand->kind == EXPR_CAST && operand_of(operand, 0)->kind == EXPR_STRING)
-        operand = operand_of(operand, 0);
+    if (operand->kind == EXPR_CAST && pc_operand(operand, 0)->kind == EXPR_STRING)
+        operand = pc_operand(operand, 0);
     if (is_native_integer(p, operand) && least < PRECEDENCE_PREFIX)
         print_cast_to(p, operand->type);
     pc_print_expr(p, operand, least);
@@ -242,10 +237,10 @@ static const char *print_placeholder(struct printer *p, const struct expr *expr,
     } else if (at[1] == 'T') {
         pc_put(p, pc_type_name(p, expr->type));
     } else if (at[1] == 'S') {
-        pc_put(p, pc_space_name(operand_of(expr, (size_t)(at[2] - '0'))->type->space));
+        pc_put(p, pc_space_name(pc_operand(expr, (size_t)(at[2] - '0'))->type->space));
         return at + 3;
     } else {
-        print_builtin_operand(p, operand_of(expr, (size_t)(at[1] - '0')),
+        print_builtin_operand(p, pc_operand(expr, (size_t)(at[1] - '0')),
                               is_delimited(spelling, at, at + 2) ? PRECEDENCE_ASSIGN
                                                                  : PRECEDENCE_POSTFIX);
     }
@@ -271,8 +266,7 @@ static void print_builtin(struct printer *p, const struct expr *expr, enum prece
                   p->is_cuda ? "CUDA" : "OpenCL; use the CUDA backend");
     if (expr->builtin->support[dialect])
         pc_provide_support(p, expr->builtin->support[dialect]);
-    if (expr->type->kind == TYPE_FLOAT)
-        pc_float_name(p, expr->type); /* a double may appear nowhere else */
+    pc_note_doubles(p, expr->type); /* the type may be named nowhere else */
     bool is_open = least > PRECEDENCE_COMMA && !is_postfix(spelling) &&
                    (least > PRECEDENCE_ASSIGN || strchr(spelling, ','));
     if (is_open)
@@ -290,7 +284,7 @@ static void print_geometry(struct printer *p, const struct expr *expr)
                                          "global_id", "global_size", "global_offset", "work_dim"};
     if (p->is_cuda) {
         pc_appendf(p->cx, p->out, "%s.%c", cuda[expr->geometry],
-                   "xyz"[pc_as_exact(p, operand_of(expr, 0))->integer]);
+                   "xyz"[pc_as_exact(p, pc_operand(expr, 0))->integer]);
         return;
     }
     if (p->translates)
@@ -314,7 +308,7 @@ static void print_union_for_cuda(struct printer *p, const struct expr *expr)
 {
     pc_appendf(p->cx, p->out, "[&] { struct { %s; } pc_one = {",
                pc_declaration(p, expr->field->type, SPACE_UNKNOWN, "value"));
-    pc_print_initializer(p, operand_of(expr, 0));
+    pc_print_initializer(p, pc_operand(expr, 0));
     pc_appendf(p->cx, p->out,
                "}; %s pc_all = {}; memcpy(&pc_all, &pc_one, sizeof pc_one); return pc_all; }()",
                pc_type_name(p, expr->type));
@@ -327,7 +321,7 @@ static void print_braces(struct printer *p, const struct expr *expr)
     if (initializes_later_member(expr))
         pc_appendf(p->cx, p->out, ".%s = ", pc_field_name(p, record, expr->field));
     for (size_t i = 0; i < expr->operands.count; i++) {
-        const struct expr *part = operand_of(expr, i);
+        const struct expr *part = pc_operand(expr, i);
         pc_put(p, i ? ", " : "");
         if (record && pc_follows_padding(p, record, record->fields.items[i]))
             pc_put(p, "{0}, ");
@@ -427,19 +421,19 @@ static void print_bare(struct printer *p, const struct expr *expr, enum preceden
         break;
     case EXPR_CAST:
         print_cast_to(p, expr->type);
-        pc_print_expr(p, operand_of(expr, 0), PRECEDENCE_PREFIX);
+        pc_print_expr(p, pc_operand(expr, 0), PRECEDENCE_PREFIX);
         break;
     case EXPR_INDEX:
-        pc_print_expr(p, operand_of(expr, 0), PRECEDENCE_POSTFIX);
+        pc_print_expr(p, pc_operand(expr, 0), PRECEDENCE_POSTFIX);
         pc_put(p, "[");
-        pc_print_expr(p, as_count(p, operand_of(expr, 1)), PRECEDENCE_ASSIGN);
+        pc_print_expr(p, as_count(p, pc_operand(expr, 1)), PRECEDENCE_ASSIGN);
         pc_put(p, "]");
         break;
     case EXPR_MEMBER:
         print_member(p, expr);
         break;
     case EXPR_SWIZZLE:
-        pc_print_expr(p, operand_of(expr, 0), PRECEDENCE_POSTFIX);
+        pc_print_expr(p, pc_operand(expr, 0), PRECEDENCE_POSTFIX);
         pc_appendf(p->cx, p->out, ".%s", expr->text);
         break;
     case EXPR_CALL:
@@ -462,9 +456,9 @@ static void print_bare(struct printer *p, const struct expr *expr, enum preceden
 /* References and lifted variables leave &*x and *&x behind. */
 static const struct expr *without_round_trip(const struct expr *expr)
 {
-    while ((is_unary(expr, OP_ADDRESS) && is_unary(operand_of(expr, 0), OP_DEREFERENCE)) ||
-           (is_unary(expr, OP_DEREFERENCE) && is_unary(operand_of(expr, 0), OP_ADDRESS))) {
-        const struct expr *inner = operand_of(operand_of(expr, 0), 0);
+    while ((is_unary(expr, OP_ADDRESS) && is_unary(pc_operand(expr, 0), OP_DEREFERENCE)) ||
+           (is_unary(expr, OP_DEREFERENCE) && is_unary(pc_operand(expr, 0), OP_ADDRESS))) {
+        const struct expr *inner = pc_operand(pc_operand(expr, 0), 0);
         if (!pc_types_alike(inner->type, expr->type))
             break;
         expr = inner;

@@ -44,7 +44,7 @@ static const char *decimal_text(struct context *cx, double value, bool is_single
 
 static const char *real_text(struct printer *p, const struct type *type, double value)
 {
-    pc_float_name(p, type); /* refuses a double where there are none */
+    pc_note_doubles(p, type);
     bool is_single = type->bytes < 8;
     const char *cast = type->bytes == 2 ? "(half)" : "", *suffix = is_single ? "f" : "";
     if (is_single)

@@ -5,11 +5,6 @@
 #include "../slicing/access.h"
 #include "printer.h"
 
-static struct expr *operand_of(const struct expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 static bool truncates_float(const struct printer *p, const struct type *from, const struct type *to)
 {
     /* Between these types NVIDIA's OpenCL makes of a plain cast what CUDA does. */
@@ -39,34 +34,29 @@ static uint64_t largest_count(struct printer *p, const struct expr *count)
     count = pc_as_exact(p, count);
     if (count->kind == EXPR_INTEGER)
         return count->integer;
-    if (count->kind == EXPR_CAST && operand_of(count, 0)->type->kind == TYPE_INTEGER)
-        return largest_count(p, operand_of(count, 0));
+    if (count->kind == EXPR_CAST && pc_operand(count, 0)->type->kind == TYPE_INTEGER)
+        return largest_count(p, pc_operand(count, 0));
     if (count->kind != EXPR_BINARY)
         return UINT64_MAX;
     if (count->op == OP_BIT_AND)
-        return largest_count(p, operand_of(count, 1));
-    const struct expr *divisor = pc_as_exact(p, operand_of(count, 1));
+        return largest_count(p, pc_operand(count, 1));
+    const struct expr *divisor = pc_as_exact(p, pc_operand(count, 1));
     if (count->op == OP_REMAINDER && !count->type->is_signed && divisor->kind == EXPR_INTEGER)
         return divisor->integer - 1;
     return UINT64_MAX;
 }
 
-static const struct type *shifted_type(const struct type *type)
-{
-    return type->bytes < 4 ? &pc_int : type;
-}
-
 static bool may_shift_too_far(struct printer *p, const struct expr *expr)
 {
     return (expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT) &&
-           largest_count(p, operand_of(expr, 1)) >= 8ULL * shifted_type(expr->type)->bytes;
+           largest_count(p, pc_operand(expr, 1)) >= 8ULL * pc_promoted(expr->type)->bytes;
 }
 
 /* CUDA shifts every bit out, where OpenCL C takes the count modulo the width. */
 static struct expr *clamped_shift(struct printer *p, const struct expr *shift)
 {
     struct context *cx = p->cx;
-    const struct type *type = shifted_type(shift->type);
+    const struct type *type = pc_promoted(shift->type);
     const char *name = pc_type_name(p, type);
     bool is_left = shift->op == OP_SHIFT_LEFT;
     const char *function = pc_format(cx, "pc_%s_%s", is_left ? "shl" : "shr", name);
@@ -76,13 +66,13 @@ static struct expr *clamped_shift(struct printer *p, const struct expr *shift)
             : pc_format(cx, "n < %u ? x %s n : 0", 8 * type->bytes, is_left ? "<<" : ">>");
     pc_provide_support(p, pc_format(cx, "static inline %s %s(%s x, uint n) { return %s; }", name,
                                     function, name, result));
-    return pc_spelt(cx, type, pc_format(cx, "%s($*)", function), operand_of(shift, 0),
-                    operand_of(shift, 1), NULL);
+    return pc_spelt(cx, type, pc_format(cx, "%s($*)", function), pc_operand(shift, 0),
+                    pc_operand(shift, 1), NULL);
 }
 
 static const struct expr *keep_cast(struct printer *p, const struct expr *cast)
 {
-    struct expr *value = operand_of(cast, 0);
+    struct expr *value = pc_operand(cast, 0);
     if (truncates_float(p, value->type, cast->type))
         return saturated(p, cast->type, value);
     if (value->type->kind == TYPE_FLOAT && cast->type->kind == TYPE_BOOL)
@@ -92,11 +82,11 @@ static const struct expr *keep_cast(struct printer *p, const struct expr *cast)
 
 static const struct expr *keep_compound_assignment(struct printer *p, const struct expr *expr)
 {
-    struct expr *target = operand_of(expr, 0), *value = operand_of(expr, 1);
+    struct expr *target = pc_operand(expr, 0), *value = pc_operand(expr, 1);
     bool truncates = truncates_float(p, value->type, target->type);
     if ((!truncates && !may_shift_too_far(p, expr)) || !pc_is_pure(target))
         return expr;
-    const struct type *type = truncates ? value->type : shifted_type(target->type);
+    const struct type *type = truncates ? value->type : pc_promoted(target->type);
     struct expr *result = pc_binary(p->cx, expr->op, type, target, value);
     return pc_assign(p->cx, target, pc_cast(p->cx, target->type, result));
 }

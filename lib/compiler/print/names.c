@@ -9,13 +9,12 @@
 
 static bool take(struct printer *p, struct names *scope, const char *name)
 {
-    if (pc_map_get(&scope->taken, name) || pc_map_get(&p->file_names.taken, name))
+    if (pc_map_get(&p->file_names.taken, name))
         return false;
     /* Names are given as they are met, so a file's may arrive in the middle of a function. */
     if (scope == &p->file_names && pc_map_get(&p->function_names.taken, name))
         return false;
-    pc_map_put(p->cx, &scope->taken, name, scope);
-    return true;
+    return pc_map_add(p->cx, &scope->taken, name);
 }
 
 static const char *unused_name(struct printer *p, struct names *scope, const char *wanted,

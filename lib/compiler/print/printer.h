@@ -61,8 +61,8 @@ const char *pc_field_name(struct printer *p, const struct record *record,
 
 /* types.c */
 const char *pc_space_name(enum space space);
-/* Notes that the program uses doubles, or refuses one where there are none. */
-const char *pc_float_name(struct printer *p, const struct type *type);
+/* If the type is double: notes that the program uses them, or refuses where there are none. */
+void pc_note_doubles(struct printer *p, const struct type *type);
 /* `declarator` declared as a `type` that lives in `home`; SPACE_UNKNOWN leaves that unsaid. */
 const char *pc_declaration(struct printer *p, const struct type *type, enum space home,
                            const char *declarator);

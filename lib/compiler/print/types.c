@@ -11,50 +11,34 @@ const char *pc_space_name(enum space space)
     return names[space];
 }
 
-static const char *integer_name(const struct printer *p, const struct type *type)
+void pc_note_doubles(struct printer *p, const struct type *type)
 {
-    /* Plain char and long change with the host in CUDA. */
-    static const char *const cuda[][2] = {[1] = {"unsigned char", "signed char"},
-                                          [2] = {"unsigned short", "short"},
-                                          [4] = {"unsigned", "int"},
-                                          [8] = {"unsigned long long", "long long"}};
-    static const char *const opencl[][2] = {[1] = {"uchar", "char"},
-                                            [2] = {"ushort", "short"},
-                                            [4] = {"uint", "int"},
-                                            [8] = {"ulong", "long"}};
-    return (p->is_cuda ? cuda : opencl)[type->bytes][type->is_signed];
-}
-
-const char *pc_float_name(struct printer *p, const struct type *type)
-{
-    if (type->bytes < 8)
-        return type->bytes == 4 ? "float" : "half";
+    if (type->kind != TYPE_FLOAT || type->bytes < 8)
+        return;
     if (!p->cx->request->target.has_doubles)
         pc_refuse(p->cx, p->at,
                   "double precision, which this device lacks (a literal such as 0.1 is a double; "
                   "0.1f is a float)");
     p->uses_doubles = true;
-    return "double";
 }
 
 static const char *base_name(struct printer *p, const struct type *type)
 {
-    switch (type->kind) {
-    case TYPE_VOID:
-        return "void";
-    case TYPE_BOOL:
-        return "bool";
-    case TYPE_INTEGER:
-        return integer_name(p, type);
-    case TYPE_FLOAT:
-        return pc_float_name(p, type);
-    case TYPE_VECTOR:
-        return PC_CONCAT(p->cx, base_name(p, type->element), pc_digits(p->cx, type->count));
-    case TYPE_RECORD:
+    /* Plain char and long change with the host in CUDA. */
+    static const char *const cuda_integers[][2] = {[1] = {"unsigned char", "signed char"},
+                                                   [2] = {"unsigned short", "short"},
+                                                   [4] = {"unsigned", "int"},
+                                                   [8] = {"unsigned long long", "long long"}};
+    if (type->kind == TYPE_RECORD)
         return pc_record_name(p, type->record);
-    default:
+    if (type->kind == TYPE_OPAQUE)
         return type->name;
-    }
+    if (type->kind == TYPE_BOOL)
+        return "bool";
+    if (type->kind == TYPE_INTEGER && p->is_cuda)
+        return cuda_integers[type->bytes][type->is_signed];
+    pc_note_doubles(p, type->kind == TYPE_VECTOR ? type->element : type);
+    return pc_opencl_type_name(p->cx, type);
 }
 
 /* Each word is followed by a space. */

@@ -4,20 +4,13 @@
 
 #include <string.h>
 
-static bool provides_first(struct printer *p, const void *what)
-{
-    bool is_new = !pc_map_get(&p->provided, what);
-    pc_map_put(p->cx, &p->provided, what, p);
-    return is_new;
-}
-
 void pc_provide_support(struct printer *p, const char *text)
 {
     while (*text) {
         const char *gap = strstr(text, "\n\n");
         size_t length = gap ? (size_t)(gap - text) : strlen(text);
         const char *paragraph = pc_intern(p->cx, text, length - (text[length - 1] == '\n'));
-        if (provides_first(p, paragraph))
+        if (pc_map_add(p->cx, &p->provided, paragraph))
             pc_appendf(p->cx, &p->support, "%s\n", paragraph);
         text += length + strspn(text + length, "\n");
     }
@@ -25,7 +18,7 @@ void pc_provide_support(struct printer *p, const char *text)
 
 void pc_provide_table(struct printer *p, const struct variable *variable)
 {
-    if (!provides_first(p, variable))
+    if (!pc_map_add(p->cx, &p->provided, variable))
         return;
     /* Printed aside, so that any table which this one points into comes before it. */
     struct text *out = p->out, definition = {0};
@@ -52,7 +45,7 @@ static void declare_shared(struct expr *expr, void *state)
     struct printer *p = state;
     const struct variable *variable = expr->variable;
     if (expr->kind != EXPR_VARIABLE || variable->space != SPACE_SHARED ||
-        !provides_first(p, variable))
+        !pc_map_add(p->cx, &p->provided, variable))
         return;
     const struct type *type = pc_without_const(p->cx, variable->type);
     pc_start_line(p, variable->at);

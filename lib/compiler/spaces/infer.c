@@ -33,6 +33,7 @@ struct holder {
 
 struct inference {
     struct shapes s;
+    struct unit *unit;
     struct map signatures; /* a reading for each function */
     struct map outsiders;  /* the shape of each variable that is not private */
     PC_LIST(struct holder) holders;
@@ -44,11 +45,6 @@ struct inference {
 
 static struct shape *read_expr(struct reading *r, struct expr *expr);
 
-static struct expr *operand_of(const struct expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 static struct shape *known_shape(const struct reading *r, const void *node)
 {
     return pc_map_get(&r->shapes, node);
@@ -56,7 +52,7 @@ static struct shape *known_shape(const struct reading *r, const void *node)
 
 static struct shape *operand_shape(const struct reading *r, const struct expr *expr, size_t index)
 {
-    return known_shape(r, operand_of(expr, index));
+    return known_shape(r, pc_operand(expr, index));
 }
 
 static size_t field_index(const struct record *record, const struct field *field)
@@ -93,7 +89,7 @@ static struct shape *variable_shape(struct reading *r, struct variable *variable
 static struct shape *home_of(struct reading *r, const struct expr *lvalue)
 {
     while (lvalue->kind == EXPR_MEMBER || (lvalue->kind == EXPR_BINARY && lvalue->op == OP_COMMA))
-        lvalue = operand_of(lvalue, lvalue->operands.count - 1);
+        lvalue = pc_operand(lvalue, lvalue->operands.count - 1);
     if (lvalue->kind == EXPR_INDEX || (lvalue->kind == EXPR_UNARY && lvalue->op == OP_DEREFERENCE))
         return pc_pointer_part(r->s, operand_shape(r, lvalue, 0), POINTER_CELL);
     if (lvalue->kind == EXPR_VARIABLE)
@@ -125,7 +121,7 @@ static void unify_overlaid(struct shapes *s, struct shape *a, struct shape *b)
 
 static struct shape *cast_shape(struct reading *r, struct expr *cast)
 {
-    const struct expr *operand = operand_of(cast, 0);
+    const struct expr *operand = pc_operand(cast, 0);
     enum type_kind from = operand->type->kind;
     if (cast->type->kind == TYPE_INTEGER && from == TYPE_POINTER)
         PC_PUSH(r->s->cx, r->to_integers, cast);
@@ -163,18 +159,18 @@ static void give_value(struct reading *r, struct variable *variable, struct shap
 
 static struct shape *assignment_shape(struct reading *r, const struct expr *expr)
 {
-    const struct expr *target = operand_of(expr, 0);
+    const struct expr *target = pc_operand(expr, 0);
     if (expr->op == OP_NONE)
         give_value(r, target->kind == EXPR_VARIABLE ? target->variable : NULL,
-                   known_shape(r, target), operand_of(expr, 1));
+                   known_shape(r, target), pc_operand(expr, 1));
     return known_shape(r, target);
 }
 
 static struct shape *binary_shape(struct reading *r, const struct expr *expr)
 {
     struct shape *left = operand_shape(r, expr, 0), *right = operand_shape(r, expr, 1);
-    bool left_points = operand_of(expr, 0)->type->kind == TYPE_POINTER;
-    bool right_points = operand_of(expr, 1)->type->kind == TYPE_POINTER;
+    bool left_points = pc_operand(expr, 0)->type->kind == TYPE_POINTER;
+    bool right_points = pc_operand(expr, 1)->type->kind == TYPE_POINTER;
     if (expr->op == OP_COMMA)
         return right;
     if (left_points && right_points)
@@ -188,8 +184,8 @@ static struct shape *binary_shape(struct reading *r, const struct expr *expr)
 static void note_byte_copy(struct reading *r, const struct expr *call, const char *name)
 {
     if ((strstr(name, "memcpy") || strstr(name, "memmove")) && call->operands.count >= 2 &&
-        operand_of(call, 0)->type->kind == TYPE_POINTER &&
-        operand_of(call, 1)->type->kind == TYPE_POINTER)
+        pc_operand(call, 0)->type->kind == TYPE_POINTER &&
+        pc_operand(call, 1)->type->kind == TYPE_POINTER)
         unify_overlaid(r->s, pc_pointer_part(r->s, operand_shape(r, call, 0), POINTER_TARGET),
                        pc_pointer_part(r->s, operand_shape(r, call, 1), POINTER_TARGET));
 }
@@ -208,7 +204,7 @@ static struct shape *call_shape(struct reading *r, struct expr *call)
     PC_EACH (parameter, call->function->parameters)
         PC_PUSH(s->cx, parameters, pc_copy_shape(s, known_shape(callee, *parameter), &copies));
     for (size_t i = 0; i < parameters.count; i++)
-        give_value(r, NULL, parameters.items[i], operand_of(call, i));
+        give_value(r, NULL, parameters.items[i], pc_operand(call, i));
     note_byte_copy(r, call, call->function->name);
     return result;
 }
@@ -219,10 +215,10 @@ static struct shape *builtin_shape(struct reading *r, const struct expr *expr)
     note_byte_copy(r, expr, expr->builtin->name);
     struct shape *shape = pc_shape_of_type(r->s, expr->type);
     if (!pc_type_holds_pointer(expr->type) || !expr->operands.count ||
-        operand_of(expr, 0)->type->kind != TYPE_POINTER)
+        pc_operand(expr, 0)->type->kind != TYPE_POINTER)
         return shape;
     struct shape *pointer = operand_shape(r, expr, 0);
-    if (pc_values_alike(operand_of(expr, 0)->type->element, expr->type))
+    if (pc_values_alike(pc_operand(expr, 0)->type->element, expr->type))
         return pc_pointer_part(r->s, pointer, POINTER_TARGET);
     pc_unify(r->s, shape, pointer);
     return shape;
@@ -236,16 +232,15 @@ static struct shape *initializer_shape(struct reading *r, const struct expr *exp
         struct shape *part = shape;
         if (expr->type->kind == TYPE_RECORD)
             part = pc_field_part(r->s, shape, record,
-                                 record->is_union && expr->field ? field_index(record, expr->field)
-                                                                 : i);
-        give_value(r, NULL, part, operand_of(expr, i));
+                                 field_index(record, pc_initialized_field(expr, record, i)));
+        give_value(r, NULL, part, pc_operand(expr, i));
     }
     return shape;
 }
 
 static struct shape *member_shape(struct reading *r, const struct expr *expr)
 {
-    const struct type *object = operand_of(expr, 0)->type;
+    const struct type *object = pc_operand(expr, 0)->type;
     if (!pc_type_holds_pointer(object))
         return pc_shape_of_type(r->s, expr->type);
     return pc_field_part(r->s, operand_shape(r, expr, 0), object->record,
@@ -259,7 +254,7 @@ static struct shape *combine(struct reading *r, struct expr *expr)
         return variable_shape(r, expr->variable);
     case EXPR_UNARY:
         if (expr->op == OP_ADDRESS)
-            return address_shape(r, operand_of(expr, 0));
+            return address_shape(r, pc_operand(expr, 0));
         if (expr->op == OP_DEREFERENCE)
             return pc_pointer_part(r->s, operand_shape(r, expr, 0), POINTER_TARGET);
         return operand_shape(r, expr, 0);
@@ -270,7 +265,7 @@ static struct shape *combine(struct reading *r, struct expr *expr)
     case EXPR_ASSIGN:
         return assignment_shape(r, expr);
     case EXPR_CONDITIONAL:
-        give_value(r, NULL, operand_shape(r, expr, 1), operand_of(expr, 2));
+        give_value(r, NULL, operand_shape(r, expr, 1), pc_operand(expr, 2));
         return operand_shape(r, expr, 1);
     case EXPR_CAST:
         return cast_shape(r, expr);
@@ -320,7 +315,7 @@ static void read_stmt(struct stmt *stmt, void *state)
 
 static bool keeps_address(struct context *cx, const struct expr *binary)
 {
-    const struct expr *mask = pc_literal_value(cx, operand_of(binary, 1));
+    const struct expr *mask = pc_literal_value(cx, pc_operand(binary, 1));
     if (binary->op == OP_BIT_AND && mask)
         return mask->integer > UINT32_MAX;
     return binary->op >= OP_ADD && binary->op <= OP_BIT_XOR && binary->op != OP_REMAINDER;
@@ -334,24 +329,23 @@ static void trace(struct reading *r, const struct expr *integer, struct map *see
     if (integer->type->kind == TYPE_POINTER) {
         PC_PUSH(r->s->cx, *found, known_shape(r, integer));
     } else if (integer->kind == EXPR_CAST) {
-        trace(r, operand_of(integer, 0), seen, found);
+        trace(r, pc_operand(integer, 0), seen, found);
     } else if (integer->kind == EXPR_CONDITIONAL) {
-        trace(r, operand_of(integer, 1), seen, found);
-        trace(r, operand_of(integer, 2), seen, found);
-    } else if (integer->kind == EXPR_VARIABLE && !pc_map_get(seen, integer->variable)) {
-        pc_map_put(r->s->cx, seen, integer->variable, r);
+        trace(r, pc_operand(integer, 1), seen, found);
+        trace(r, pc_operand(integer, 2), seen, found);
+    } else if (integer->kind == EXPR_VARIABLE && pc_map_add(r->s->cx, seen, integer->variable)) {
         const expr_list *values = pc_map_get(&r->values, integer->variable);
         for (size_t i = 0; values && i < values->count; i++)
             trace(r, values->items[i], seen, found);
     } else if (integer->kind == EXPR_BINARY && integer->type->kind == TYPE_INTEGER &&
-               operand_of(integer, 0)->type->kind != TYPE_POINTER &&
+               pc_operand(integer, 0)->type->kind != TYPE_POINTER &&
                keeps_address(r->s->cx, integer)) {
-        trace(r, operand_of(integer, 1), seen, found);
+        trace(r, pc_operand(integer, 1), seen, found);
         /* The distance between two addresses is no address. */
         if (integer->op == OP_SUBTRACT && found->count > before)
             found->count = before;
         else
-            trace(r, operand_of(integer, 0), seen, found);
+            trace(r, pc_operand(integer, 0), seen, found);
     }
 }
 
@@ -359,7 +353,7 @@ static void trace_integers(struct reading *r)
 {
     PC_EACH (cast, r->from_integers) {
         shape_list found = {0};
-        trace(r, operand_of(*cast, 0), &(struct map){0}, &found);
+        trace(r, pc_operand(*cast, 0), &(struct map){0}, &found);
         if (!found.count)
             PC_PUSH(r->s->cx, r->untraced, *cast);
         r->s->at = (*cast)->at;
@@ -382,7 +376,7 @@ static void check_untraced(const struct inference *inference)
                           inference->escaped[out]->at.line);
 }
 
-static struct reading *read_function(struct inference *inference, struct function *function)
+static struct reading *start_reading(struct inference *inference, struct function *function)
 {
     struct shapes *s = &inference->s;
     struct reading *r = PC_NEW(s->cx, struct reading);
@@ -427,7 +421,7 @@ static struct function *copy_for_call(struct reading *caller, const struct expr 
     copy = pc_copy_function(s->cx, call->function);
     pc_map_put(s->cx, &inference->copies, key, copy);
 
-    struct reading *r = read_function(inference, copy);
+    struct reading *r = start_reading(inference, copy);
     read_body(r);
     for (size_t i = 0; i < cells->count; i++)
         pc_unify(s, r->cells.items[i], pc_space_cell(s, pc_settled_space(cells->items[i])));
@@ -441,7 +435,7 @@ static void settle_expr(struct expr *expr, void *state)
     struct reading *r = state;
     if (expr->at.line)
         r->s->at = expr->at;
-    const struct expr *object = expr->kind == EXPR_MEMBER ? operand_of(expr, 0) : expr;
+    const struct expr *object = expr->kind == EXPR_MEMBER ? pc_operand(expr, 0) : expr;
     if (expr->kind == EXPR_MEMBER || (expr->kind == EXPR_INITIALIZER && expr->field)) {
         const struct type *type = pc_settled_type(r->s, object->type, known_shape(r, object));
         expr->field = type->record->fields.items[field_index(object->type->record, expr->field)];
@@ -469,7 +463,7 @@ static void settle_function(struct reading *r)
         settle_variable(r, *parameter);
     pc_visit(r->function->body, &(struct visitor){settle_stmt, settle_expr, r});
     PC_EACH (cast, r->to_integers)
-        r->inference->escaped[operand_of(*cast, 0)->type->space] = *cast;
+        r->inference->escaped[pc_operand(*cast, 0)->type->space] = *cast;
     PC_EACH (cast, r->untraced)
         r->inference->returned[(*cast)->type->space] = *cast;
 }
@@ -485,14 +479,12 @@ static void settle_outsiders(struct inference *inference)
     }
 }
 
-/* What a buffer holds was put there for the whole grid, so any pointer in it is to global memory.
- */
+/* A buffer serves the whole grid, so any pointer that it holds is to global memory. */
 static void make_stored_pointers_global(struct shapes *s, struct shape *shape, struct map *seen)
 {
     shape = pc_shape_root(shape);
-    if (pc_map_get(seen, shape))
+    if (!pc_map_add(s->cx, seen, shape))
         return;
-    pc_map_put(s->cx, seen, shape, shape);
     if (shape->kind == SHAPE_CELL)
         pc_unify(s, shape, pc_space_cell(s, SPACE_GLOBAL));
     for (size_t i = 0; i < shape->part_count; i++)
@@ -507,7 +499,7 @@ static enum space parameter_space(const struct variable *parameter)
 static struct reading *read_kernel(struct inference *inference, struct function *kernel)
 {
     struct shapes *s = &inference->s;
-    struct reading *r = read_function(inference, kernel);
+    struct reading *r = start_reading(inference, kernel);
     PC_EACH (parameter, kernel->parameters)
         if ((*parameter)->type->kind == TYPE_POINTER)
             pc_unify(s, pc_pointer_part(s, known_shape(r, *parameter), POINTER_CELL),
@@ -526,31 +518,22 @@ static struct reading *read_kernel(struct inference *inference, struct function 
     return r;
 }
 
-static void infer(struct inference *inference, struct unit *unit, function_list functions)
+/* Until it is sure to succeed, inference changes only copies. */
+static void infer(void *state)
 {
+    struct inference *inference = state;
     struct context *cx = inference->s.cx;
+    function_list functions = pc_reached_functions(cx, inference->unit->kernel, NULL);
     for (size_t i = 0; i + 1 < functions.count; i++) {
-        struct reading *r = read_function(inference, functions.items[i]);
+        struct reading *r = start_reading(inference, functions.items[i]);
         read_body(r);
         pc_map_put(cx, &inference->signatures, functions.items[i], r);
     }
-    struct function *kernel = pc_copy_function(cx, unit->kernel);
+    struct function *kernel = pc_copy_function(cx, inference->unit->kernel);
     settle_function(read_kernel(inference, kernel));
     check_untraced(inference);
     settle_outsiders(inference);
-    unit->kernel = kernel;
-}
-
-/* Until it is sure to succeed, inference changes only copies. */
-static bool try_to_infer(struct context *cx, struct unit *unit, function_list functions)
-{
-    jmp_buf escape, *outer = cx->escape;
-    const struct function *before = unit->kernel;
-    cx->escape = &escape;
-    if (!setjmp(escape))
-        infer(&(struct inference){.s = {.cx = cx}}, unit, functions);
-    cx->escape = outer;
-    return unit->kernel != before;
+    inference->unit->kernel = kernel;
 }
 
 /* Each remedy costs some clarity or speed, so it is tried only when needed. */
@@ -559,14 +542,14 @@ void pc_infer_spaces(struct context *cx, struct unit *unit)
     const struct expr *recursion;
     function_list functions = pc_reached_functions(cx, unit->kernel, &recursion);
     pc_refuse_recursion(cx, recursion);
-    if (try_to_infer(cx, unit, functions))
+    if (pc_try(cx, infer, &(struct inference){.s.cx = cx, .unit = unit}) == PC_OK)
         return;
     PC_EACH (function, functions)
         pc_split_pointers(cx, *function);
-    if (try_to_infer(cx, unit, functions))
+    if (pc_try(cx, infer, &(struct inference){.s.cx = cx, .unit = unit}) == PC_OK)
         return;
     PC_EACH (parameter, unit->kernel->parameters)
         if ((*parameter)->type->space == SPACE_CONSTANT)
             (*parameter)->type = pc_pointer_to(cx, (*parameter)->type->element, SPACE_GLOBAL);
-    infer(&(struct inference){.s = {.cx = cx}}, unit, functions);
+    infer(&(struct inference){.s.cx = cx, .unit = unit});
 }

@@ -39,13 +39,8 @@ static bool leads_to(struct shapes *s, const struct record *from, const struct r
                      struct map *seen)
 {
     PC_EACH (field, from->fields) {
-        const struct type *type = (*field)->type;
-        while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
-            type = type->element;
-        if (type->kind != TYPE_RECORD || pc_map_get(seen, type->record))
-            continue;
-        pc_map_put(s->cx, seen, type->record, type->record);
-        if (type->record == to || leads_to(s, type->record, to, seen))
+        const struct record *next = pc_record_under((*field)->type);
+        if (next && pc_map_add(s->cx, seen, next) && (next == to || leads_to(s, next, to, seen)))
             return true;
     }
     return false;
@@ -73,13 +68,11 @@ static struct shape *fill_fields(struct shapes *s, struct shape *shape)
     return shape;
 }
 
-/* A record that leads back to itself, such as a list's node, has one shape everywhere. Else NULL.
- */
+/* The one shape of a record that leads back to itself, such as a list's node; else NULL. */
 static struct shape *only_shape(struct shapes *s, const struct record *record)
 {
-    if (pc_map_get(&s->searched, record))
+    if (!pc_map_add(s->cx, &s->searched, record))
         return pc_map_get(&s->only_shapes, record);
-    pc_map_put(s->cx, &s->searched, record, s);
     if (!leads_to(s, record, record, &(struct map){0}))
         return NULL;
     struct shape *shape = empty_record_shape(s, record);
@@ -186,9 +179,8 @@ void pc_unify(struct shapes *s, struct shape *a, struct shape *b)
 void pc_list_cells(struct shapes *s, struct shape *shape, struct map *seen, shape_list *cells)
 {
     shape = pc_shape_root(shape);
-    if (shape->is_fixed || pc_map_get(seen, shape))
+    if (shape->is_fixed || !pc_map_add(s->cx, seen, shape))
         return;
-    pc_map_put(s->cx, seen, shape, shape);
     if (shape->kind == SHAPE_CELL)
         PC_PUSH(s->cx, *cells, shape);
     for (size_t i = 0; i < shape->part_count; i++)

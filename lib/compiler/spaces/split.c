@@ -238,11 +238,9 @@ static void note_candidate(struct expr *expr, void *state)
         target->variable->space != SPACE_PRIVATE)
         return;
     if (expr->op == OP_ADDRESS)
-        pc_map_put(found->cx, &found->addressed, target->variable, found);
-    if (expr->kind == EXPR_ASSIGN && !pc_map_get(&found->seen, target->variable)) {
-        pc_map_put(found->cx, &found->seen, target->variable, found);
+        pc_map_add(found->cx, &found->addressed, target->variable);
+    if (expr->kind == EXPR_ASSIGN && pc_map_add(found->cx, &found->seen, target->variable))
         PC_PUSH(found->cx, found->assigned, target->variable);
-    }
 }
 
 void pc_split_pointers(struct context *cx, struct function *function)
