@@ -29,10 +29,11 @@ EXTRA_DIST = CHANGELOG.md LICENSE build-aux/embed build-aux/packages.sh docs exa
 
 # Each file in EMBEDDED becomes FILE.inc: static const char text[] = {#include "FILE.inc"};
 EMBEDDED =
-BUILT_SOURCES = $(EMBEDDED:=.inc)
+embedded_text = $(EMBEDDED:=.inc)
+BUILT_SOURCES = $(embedded_text)
 CLEANFILES = $(BUILT_SOURCES) $(EXTRA_PROGRAMS)
 EXTRA_DIST += $(EMBEDDED)
-$(BUILT_SOURCES): %.inc: % build-aux/embed
+$(embedded_text): %.inc: % build-aux/embed
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(srcdir)/build-aux/embed $< >$@.tmp && mv $@.tmp $@
 
 # Without this the loader would not find a library that is new to /usr/local/lib.

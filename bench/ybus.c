@@ -7,7 +7,7 @@
  */
 #include "cli/command.h"
 #include "cli/matpower/case.h"
-#include "kernels/ybus_plan.h"
+#include "kernels/ybus/plan.h"
 #include "support.h"
 
 #include <complex.h>
@@ -52,7 +52,7 @@ static void zero_alone(void *data)
 static void add_terms(double complex *mutual, double complex *self, const pc_ybus_plan *plan,
                       uint32_t end)
 {
-    const pc_ybus_branch *branch = &plan->branches[end / 2];
+    const Branch *branch = &plan->branches[end / 2];
     const bool is_from = end % 2 == 0;
     const double complex tap = branch->ratio_real + I * branch->ratio_imaginary;
     const double scale = 1 / (creal(tap) * creal(tap) + cimag(tap) * cimag(tap));

@@ -49,7 +49,7 @@ static pc_status compile_wanted(void **data, pc_device *device, const void *key)
     pc_kernel *kernel = NULL;
     pc_status status = pc_kernel_compile(
         &kernel, device, wanted->source, wanted->name,
-        PC_KERNEL_OPTIONS(.file_name = wanted->file_name, .defines = wanted->defines,
+        PC_KERNEL_OPTIONS(.defines = wanted->defines,
                           .no_fused_multiply_add = wanted->no_fused_multiply_add));
     *data = kernel;
     return status;

@@ -15,7 +15,6 @@
 /* A shipped kernel. Its address is its key with the device, so it must be static. */
 typedef struct pc_workload_kernel {
     const char *source;
-    const char *file_name;
     const char *name;
     const char *const *defines; /* ending in NULL, or NULL */
     bool no_fused_multiply_add;

@@ -1,6 +1,6 @@
-#include "pi.h"
+#include "kernels/pi/pi.h"
+#include "kernels/pi/sum.h"
 #include "pi_reference.h"
-#include "pi_sum.h"
 #include "portcompute_workloads.h"
 #include "support/support.h"
 
@@ -88,15 +88,15 @@ static uint32_t top_word(pc_pi_sum sum)
 
 START_TEST(parts_add_up_exactly)
 {
-    const uint32_t bounds[] = {0, 1, 7, 100, 255, PC_PI_PARTS};
+    const uint32_t bounds[] = {0, 1, 7, 100, 255, PI_PARTS};
     pc_pi_plan plan = pc_pi_make_plan(20000, PC_PI_BEST_BITS);
     pc_pi_sum whole, part, total = {0};
     pc_workload work;
     ASSERT_OK(pc_workload_begin(&work, test_device(), NULL));
-    ASSERT_OK(pc_pi_sum_parts(&whole, &work, &plan, 0, PC_PI_PARTS));
+    ASSERT_OK(pc_pi_sum_parts(&whole, &work, &plan, 0, PI_PARTS));
     for (size_t i = 1; i < COUNT(bounds); i++) {
         ASSERT_OK(pc_pi_sum_parts(&part, &work, &plan, bounds[i - 1], bounds[i] - bounds[i - 1]));
-        for (int word = 0; word < PC_PI_WORDS; word++)
+        for (int word = 0; word < PI_WORDS; word++)
             total.columns[word] += part.columns[word];
     }
     pc_workload_end(&work, PC_OK);

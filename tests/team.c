@@ -1,4 +1,4 @@
-#include "team.h"
+#include "kernels/team.h"
 #include "error.h"
 #include "pi_reference.h"
 #include "platform.h"

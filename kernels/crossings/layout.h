@@ -1,4 +1,4 @@
-/* What the crossings kernels keep in their buffers. The host includes this file too. */
+/* What the host and the kernels of crossings must agree on. */
 #ifndef PC_CROSSINGS_LAYOUT_H
 #define PC_CROSSINGS_LAYOUT_H
 

@@ -7,28 +7,17 @@
 #ifndef PC_YBUS_PLAN_H
 #define PC_YBUS_PLAN_H
 
+#include "layout.h"
 #include "portcompute_workloads.h"
-
-/* These two are Branch and Layout in ybus.cu. */
-typedef struct pc_ybus_branch {
-    double r, x, half_charging;
-    double ratio_real, ratio_imaginary;
-} pc_ybus_branch;
-
-typedef struct pc_ybus_layout {
-    uint64_t branches, rows, ends, row_ends;
-    uint32_t row_count, end_count;
-    double base_mva;
-} pc_ybus_layout;
 
 /* The arrays follow each other in one block, which goes to the device in one copy. */
 typedef struct pc_ybus_plan {
     double *shunts; /* starts the block: gs and bs for each row */
-    pc_ybus_branch *branches;
+    Branch *branches;
     uint32_t *rows;     /* of each end's own bus */
     uint32_t *ends;     /* sorted */
     uint32_t *row_ends; /* where each row starts in ends, and the last one stops */
-    pc_ybus_layout layout;
+    Layout layout;
     size_t bytes;
     uint32_t most_ends; /* of any row */
 } pc_ybus_plan;

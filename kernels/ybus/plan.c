@@ -1,4 +1,4 @@
-#include "ybus_plan.h"
+#include "plan.h"
 
 #include "error.h"
 
@@ -75,7 +75,7 @@ static pc_status allocate(planner *maker)
     pc_ybus_plan *plan = maker->plan;
     uint64_t words = 0;
     place(&words, buses, 2 * sizeof(double));
-    plan->layout.branches = place(&words, ends / 2, sizeof(pc_ybus_branch));
+    plan->layout.branches = place(&words, ends / 2, sizeof(Branch));
     plan->layout.rows = place(&words, ends, sizeof(uint32_t));
     plan->layout.ends = place(&words, ends, sizeof(uint32_t));
     plan->layout.row_ends = place(&words, buses + 1, sizeof(uint32_t));
@@ -167,9 +167,9 @@ static pc_status fail_branch(const planner *maker, const pc_branch *branch, cons
 }
 
 /* Returns what is wrong with the branch, or NULL. */
-static const char *convert_branch(pc_ybus_branch *to, const pc_branch *branch)
+static const char *convert_branch(Branch *to, const pc_branch *branch)
 {
-    *to = (pc_ybus_branch){
+    *to = (Branch){
         .r = branch->r,
         .x = branch->x,
         .half_charging = branch->b * branch->status / 2,

@@ -1,24 +1,20 @@
 #include "error.h"
-#include "workload.h"
-#include "ybus_plan.h"
+#include "kernels/workload.h"
+#include "plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define RUN 64 /* ends that sum_runs adds up at a time */
-#define QUOTE(text) #text
-#define DEFINITION(name) #name "=" QUOTE(name)
-
 enum { BLOCK = 128, VALUE_BYTES = 2 * sizeof(double) };
 
 static const char source[] = {
-#include "kernels/ybus.cu.inc"
+#include "kernels/ybus/source.inc"
 };
-static const char *const defines[] = {DEFINITION(RUN), NULL};
-static const pc_workload_kernel sum_runs = {source, "ybus.cu", "sum_runs", defines, true};
-static const pc_workload_kernel fill_sparse = {source, "ybus.cu", "fill_sparse", defines, true};
-static const pc_workload_kernel fill_dense = {source, "ybus.cu", "fill_dense", defines, true};
+#define KERNEL(kernel) .source = source, .name = #kernel, .no_fused_multiply_add = true
+static const pc_workload_kernel sum_runs = {KERNEL(sum_runs)};
+static const pc_workload_kernel fill_sparse = {KERNEL(fill_sparse)};
+static const pc_workload_kernel fill_dense = {KERNEL(fill_dense)};
 
 typedef struct ybus_job {
     pc_workload work;

@@ -1,15 +1,11 @@
-/* The fractional part of 10^exponent pi, as a sum in independent parts. docs/pi.md has the proof.
- */
+/* The fractional part of 10^exponent pi, as a sum in independent parts. See docs/pi.md. */
 #ifndef PC_PI_SUM_H
 #define PC_PI_SUM_H
 
-#include "workload.h"
+#include "kernels/workload.h"
+#include "layout.h"
 
-enum {
-    PC_PI_PARTS = 256, /* of about equal cost */
-    PC_PI_WORDS = 3,
-    PC_PI_BEST_BITS = 64,
-};
+enum { PC_PI_BEST_BITS = 64 };
 
 typedef struct pc_pi_plan {
     uint32_t exponent;
@@ -20,7 +16,7 @@ typedef struct pc_pi_plan {
 
 /* Words of 32 bits, lowest first, whose carries wait: sums of parts add column by column. */
 typedef struct pc_pi_sum {
-    uint64_t columns[PC_PI_WORDS];
+    uint64_t columns[PI_WORDS];
 } pc_pi_sum;
 
 /* The cheapest series for the wanted bits. The first few exponents get fewer, but at least 40. */

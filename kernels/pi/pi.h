@@ -1,7 +1,7 @@
 #ifndef PC_PI_H
 #define PC_PI_H
 
-#include "workload.h"
+#include "kernels/workload.h"
 
 /*
  * The nine digits that follow the point in 10^exponent pi, from sums that are right to the given

@@ -1,14 +1,6 @@
 /* ELEMENT is float or double, or the 16-byte vector of either. The counts are in ELEMENTs. */
 typedef unsigned long long u64;
 
-/* As in matrix_add.c. */
-#define THREADS 256
-#define PER_THREAD 4
-
-typedef struct {
-    u64 offset, stride;
-} layout;
-
 __device__ u64 index_of(layout at, u64 row, u64 column)
 {
     return at.offset + row * at.stride + column;

@@ -1,27 +1,16 @@
-#include "pi_sum.h"
+#include "sum.h"
 
 #include "error.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* These and the two structs are as in pi.cu. */
-enum { THREADS = 256, TERMS_PER_THREAD = 128 };
-
-typedef struct job {
-    uint32_t exponent, terms, weighted, prime_count, first_part, part_count;
-} job;
-
-typedef struct small_prime {
-    uint32_t value, inverse, largest_quotient;
-} small_prime;
-
 static const char source[] = {
-#include "kernels/pi.cu.inc"
+#include "kernels/pi/source.inc"
 };
-static const pc_workload_kernel plain_terms = {source, "pi.cu", .name = "plain_terms"};
-static const pc_workload_kernel small_primes = {source, "pi.cu", .name = "small_primes"};
-static const pc_workload_kernel large_primes = {source, "pi.cu", .name = "large_primes"};
+static const pc_workload_kernel plain_terms = {.source = source, .name = "plain_terms"};
+static const pc_workload_kernel small_primes = {.source = source, .name = "small_primes"};
+static const pc_workload_kernel large_primes = {.source = source, .name = "large_primes"};
 
 /* With ratio plain terms for each weighted one, each of the latter gains log2(2 e ratio) bits. */
 static double bits_per_weighted_term(double ratio)
@@ -100,9 +89,9 @@ static pc_status upload_primes(pc_buffer **buffer, uint32_t *count, pc_workload 
 static pc_status run_parts(pc_workload *work, const pc_workload_kernel *kernel, double until,
                            uint64_t blocks, const job *parts, pc_args args)
 {
-    uint64_t last_round = blocks % PC_PI_PARTS;
+    uint64_t last_round = blocks % PI_PARTS;
     uint64_t extra = last_round > parts->first_part ? last_round - parts->first_part : 0;
-    uint64_t grid = blocks / PC_PI_PARTS * parts->part_count +
+    uint64_t grid = blocks / PI_PARTS * parts->part_count +
                     (extra < parts->part_count ? extra : parts->part_count);
     if (!grid)
         return PC_OK;
@@ -134,7 +123,7 @@ pc_status pc_pi_sum_parts(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan *p
                           uint32_t count)
 {
     job parts = {plan->exponent, plan->terms, plan->weighted, 0, first, count};
-    uint32_t words[PC_PI_WORDS][THREADS];
+    uint32_t words[PI_WORDS][THREADS];
     pc_buffer *sums = NULL;
     pc_buffer *primes = NULL;
     pc_status status = upload_primes(&primes, &parts.prime_count, work, 2 * plan->terms);
@@ -147,7 +136,7 @@ pc_status pc_pi_sum_parts(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan *p
     if (status)
         return status;
     *sum = (pc_pi_sum){0};
-    for (int word = 0; word < PC_PI_WORDS; word++)
+    for (int word = 0; word < PI_WORDS; word++)
         for (int thread = 0; thread < THREADS; thread++)
             sum->columns[word] += words[word][thread];
     return PC_OK;

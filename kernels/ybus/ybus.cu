@@ -1,18 +1,7 @@
 /*
- * The values of a bus admittance matrix, one thread an entry. ybus_plan.h describes the input.
+ * The values of a bus admittance matrix, one thread an entry. plan.h describes the input.
  * Every sum has a fixed order and uses only + - * and /, so its bits are the same on every device.
  */
-
-struct Branch {
-    double r, x, half_charging;
-    double ratio_real, ratio_imaginary;
-};
-
-struct Layout {
-    unsigned long long branches, rows, ends, row_ends; /* where each starts, in 4-byte words */
-    unsigned row_count, end_count;
-    double base_mva;
-};
 
 /* What a branch's end adds to its own bus's diagonal entry, or to its entry for the far bus. */
 enum { SELF, MUTUAL };

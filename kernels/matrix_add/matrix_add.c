@@ -1,25 +1,19 @@
 #include "error.h"
+#include "kernels/workload.h"
+#include "layout.h"
 #include "portcompute_workloads.h"
-#include "workload.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    THREADS = 256,  /* as in matrix_add.cu */
-    TILE_LOG2 = 10, /* THREADS times its PER_THREAD */
     VECTOR_BYTES = 16,
     PIECE_BYTES = 32 << 20, /* of a host array, on the device at a time */
 };
 
 enum { SUM, A, B, OPERANDS };
 static const char *const operand_names[OPERANDS] = {"the sum", "a", "b"};
-
-/* As in matrix_add.cu. */
-typedef struct layout {
-    uint64_t offset, stride;
-} layout;
 
 typedef struct addition {
     pc_real type;
@@ -29,17 +23,12 @@ typedef struct addition {
 } addition;
 
 static const char source[] = {
-#include "kernels/matrix_add.cu.inc"
+#include "kernels/matrix_add/source.inc"
 };
-#define KERNEL_FOR(type)                                                        \
-    {                                                                           \
-        source, "matrix_add.cu", "matrix_add", .defines = (const char *const[]) \
-        {                                                                       \
-            "ELEMENT=" #type, NULL                                              \
-        }                                                                       \
-    }
-static const pc_workload_kernel scalar_kernels[] = {KERNEL_FOR(float), KERNEL_FOR(double)};
-static const pc_workload_kernel vector_kernels[] = {KERNEL_FOR(float4), KERNEL_FOR(double2)};
+#define ADDING(type) \
+    source, "matrix_add", .defines = ((const char *const[]){"ELEMENT=" #type, NULL})
+static const pc_workload_kernel scalar_kernels[] = {{ADDING(float)}, {ADDING(double)}};
+static const pc_workload_kernel vector_kernels[] = {{ADDING(float4)}, {ADDING(double2)}};
 
 static size_t element_bytes(const addition *add)
 {
@@ -69,8 +58,7 @@ static pc_status check_operand(addition *add, int operand, const void *memory, u
         return pc_fail(PC_ERROR_ARGUMENT, "matrix add: %s is NULL", name);
     if (at->stride && at->stride < add->columns)
         return pc_fail(PC_ERROR_ARGUMENT,
-                       "matrix add: %s has a stride of %" PRIu64 ", less than its %" PRIu64
-                       " columns",
+                       "matrix add: %s has a stride of %llu, less than its %" PRIu64 " columns",
                        name, at->stride, add->columns);
     if (!at->stride || add->rows == 1)
         at->stride = add->columns;
@@ -78,8 +66,8 @@ static pc_status check_operand(addition *add, int operand, const void *memory, u
     if (at->offset > room || add->columns > room - at->offset ||
         add->rows - 1 > (room - at->offset - add->columns) / at->stride)
         return pc_fail(PC_ERROR_ARGUMENT,
-                       "matrix add: %s, %" PRIu64 " by %" PRIu64 " with stride %" PRIu64
-                       " and offset %" PRIu64 ", does not fit in %" PRIu64 " elements",
+                       "matrix add: %s, %" PRIu64 " by %" PRIu64
+                       " with stride %llu and offset %llu, does not fit in %" PRIu64 " elements",
                        name, add->rows, add->columns, at->stride, at->offset, room);
     return PC_OK;
 }

@@ -12,25 +12,10 @@
 typedef unsigned int u32;
 typedef unsigned long long u64;
 
-/* As in pi_sum.h. */
-#define THREADS 256
-#define TERMS_PER_THREAD 128
-#define PARTS 256
-#define WORDS 3
-
-typedef struct {
-    u32 exponent; /* d */
-    u32 terms;    /* K */
-    u32 weighted; /* N */
-    u32 prime_count;
-    u32 first_part;
-    u32 part_count;
-} job;
-
-/* Block b belongs to part b % PARTS, so that parts cost alike. This is the job's next block. */
+/* Block b belongs to part b % PI_PARTS, so that parts cost alike. This is the job's next block. */
 __device__ u32 block_of(job work)
 {
-    return blockIdx.x / work.part_count * PARTS + work.first_part + blockIdx.x % work.part_count;
+    return blockIdx.x / work.part_count * PI_PARTS + work.first_part + blockIdx.x % work.part_count;
 }
 
 /* ---- Montgomery arithmetic: the "form" of x is x 2^32 modulo an odd number ---- */
@@ -109,15 +94,15 @@ __device__ u32 divide(modulus m, u32 prime, u32 a, u32 b)
     return multiply(m, x, a);
 }
 
-/* ---- Sums modulo 1, in WORDS words of 32 bits ---- */
+/* ---- Sums modulo 1, in PI_WORDS words of 32 bits ---- */
 
 /*
- * Adds n / m rounded down, given the remainder n 2^(32 WORDS) mod m. The quotients of Montgomery
+ * Adds n / m rounded down, given the remainder n 2^(32 PI_WORDS) mod m. The quotients of Montgomery
  * reduction are that fraction's words, lowest first, so nothing is divided.
  */
 __device__ void add_fraction(u64 *columns, modulus m, u32 remainder)
 {
-    for (int word = 0; word < WORDS; word++) {
+    for (int word = 0; word < PI_WORDS; word++) {
         columns[word] += remainder * (0 - m.inverse);
         remainder = reduce_loosely(m, remainder);
     }
@@ -127,7 +112,7 @@ __device__ void add_fraction(u64 *columns, modulus m, u32 remainder)
 __device__ void publish(u32 *sums, const u64 *columns)
 {
     u64 carry = 0;
-    for (int word = 0; word < WORDS; word++) {
+    for (int word = 0; word < PI_WORDS; word++) {
         carry += columns[word];
         u32 before = atomicAdd(&sums[word * THREADS + threadIdx.x], (u32)carry);
         carry = (carry + before) >> 32;
@@ -137,8 +122,8 @@ __device__ void publish(u32 *sums, const u64 *columns)
 /* Publishes 4 10^d / 2^N times numerator / m. */
 __device__ void publish_weighted(u32 *sums, job work, modulus m, u32 numerator)
 {
-    u64 columns[WORDS] = {0};
-    u32 scale = power(m, work.exponent + 2 - work.weighted + 32 * WORDS, work.exponent);
+    u64 columns[PI_WORDS] = {0};
+    u32 scale = power(m, work.exponent + 2 - work.weighted + 32 * PI_WORDS, work.exponent);
     add_fraction(columns, m, multiply(m, scale, numerator));
     publish(sums, columns);
 }
@@ -152,13 +137,13 @@ __device__ u32 with_sign(modulus m, u32 x, u32 term)
 
 __global__ void plain_terms(u32 *sums, job work)
 {
-    u64 columns[WORDS] = {0};
+    u64 columns[PI_WORDS] = {0};
     u32 first = block_of(work) * THREADS * TERMS_PER_THREAD;
     u32 end = min(first + THREADS * TERMS_PER_THREAD, work.terms - work.weighted);
     for (u32 term = first + threadIdx.x; term < end; term += THREADS) {
         modulus m = modulus_of(2 * term + 1);
         /* Being a form supplies one of the factors 2^32. */
-        u32 remainder = power(m, work.exponent + 2 + 32 * (WORDS - 1), work.exponent);
+        u32 remainder = power(m, work.exponent + 2 + 32 * (PI_WORDS - 1), work.exponent);
         add_fraction(columns, m, with_sign(m, remainder, term));
     }
     publish(sums, columns);
@@ -166,14 +151,7 @@ __global__ void plain_terms(u32 *sums, job work)
 
 /* ---- Weighted terms, small primes ---- */
 
-typedef struct {
-    u32 value;
-    u32 inverse; /* modulo 2^32 */
-    u32 largest_quotient;
-} small_prime;
-
-/* No odd prime goes into a 32-bit number more often. Like TOP_BIT's mask, it only marks loops as
- * short. */
+/* No odd prime goes into 32 bits more often. Like TOP_BIT's mask, it marks loops as short. */
 #define MOST_FACTORS 20
 
 /* Divides *x, which is not zero, by the prime as often as it goes. Returns that power. */

@@ -1,8 +1,8 @@
 #include "pi.h"
 
 #include "error.h"
-#include "pi_sum.h"
-#include "team.h"
+#include "kernels/team.h"
+#include "sum.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,23 +21,23 @@ static pc_status compute_parts(void *sum, pc_workload *work, uint64_t first, uin
 
 static void keep_parts(void *total, const void *sum)
 {
-    for (int word = 0; word < PC_PI_WORDS; word++)
+    for (int word = 0; word < PI_WORDS; word++)
         ((pc_pi_sum *)total)->columns[word] += ((const pc_pi_sum *)sum)->columns[word];
 }
 
 /* A rank that failed takes part too, so that none waits for it or trusts a sum that lacks it. */
 static pc_status add_over_ranks(pc_pi_sum *sum, const pc_team_options *ranks, pc_status status)
 {
-    uint64_t values[PC_PI_WORDS + 1] = {[PC_PI_WORDS] = status != PC_OK};
+    uint64_t values[PI_WORDS + 1] = {[PI_WORDS] = status != PC_OK};
     memcpy(values, sum->columns, sizeof sum->columns);
-    bool is_added = ranks->add_over_ranks(values, PC_PI_WORDS + 1, ranks->user);
+    bool is_added = ranks->add_over_ranks(values, PI_WORDS + 1, ranks->user);
     if (status)
         return status;
     if (!is_added)
         return pc_fail(PC_ERROR_IO, "cannot add up the ranks' sums");
-    if (values[PC_PI_WORDS])
-        return pc_fail(PC_ERROR_INCOMPLETE, "%" PRIu64 " of the %u ranks failed",
-                       values[PC_PI_WORDS], ranks->rank_count);
+    if (values[PI_WORDS])
+        return pc_fail(PC_ERROR_INCOMPLETE, "%" PRIu64 " of the %u ranks failed", values[PI_WORDS],
+                       ranks->rank_count);
     memcpy(sum->columns, values, sizeof sum->columns);
     return PC_OK;
 }
@@ -47,10 +47,10 @@ static pc_status sum_series(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan 
     const pc_team_options *ranks = work->team ? &work->team->options : NULL;
     uint64_t rank = ranks ? ranks->rank : 0;
     uint64_t rank_count = ranks ? ranks->rank_count : 1;
-    uint64_t first = rank * PC_PI_PARTS / rank_count;
+    uint64_t first = rank * PI_PARTS / rank_count;
     pc_task task = {
         .first_part = first,
-        .part_count = (rank + 1) * PC_PI_PARTS / rank_count - first,
+        .part_count = (rank + 1) * PI_PARTS / rank_count - first,
         .state_bytes = sizeof *sum,
         .compute = compute_parts,
         .keep = keep_parts,
