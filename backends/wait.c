@@ -15,9 +15,6 @@
 #define LONGEST_STEP_NS 2e6 /* a launch may always end early */
 #define ANNOUNCED_STEP_NS 20e6
 
-/* A longer gap between polls means that the process was stopped, perhaps with its kernel. */
-#define LONGEST_GAP_NS 100e6
-
 /* The quickest watchdogs known, Mali's and Adreno's. */
 #define SHORTEST_WATCHDOG_MS 500.0
 
@@ -53,10 +50,9 @@ static void await_announcement(unsigned seen)
 }
 
 /* How long to sleep before the next poll; not positive to spin. */
-static double next_sleep_ns(const struct wait *wait, double elapsed_ns)
+static double next_sleep_ns(double age_ns, double elapsed_ns, double expected_ns)
 {
-    double age_ns = wait->job_ns + elapsed_ns;
-    double left_ns = wait->expected_ns - elapsed_ns;
+    double left_ns = expected_ns - elapsed_ns;
     if (age_ns < YOUNG_JOB_NS)
         return 0;
     if (left_ns > -END_SPIN_NS)
@@ -64,24 +60,18 @@ static double next_sleep_ns(const struct wait *wait, double elapsed_ns)
     return fmin(fmin(-left_ns / 8, elapsed_ns / 50), LONGEST_STEP_NS);
 }
 
-pc_status pc_wait(struct backend_context *context, struct wait *wait,
-                  struct backend_outcome *outcome)
+void pc_wait(struct backend_context *context, struct wait *wait, double expected_ns,
+             struct backend_outcome *outcome)
 {
-    for (double watched_ns = 0, before_ns = 0;;) {
+    for (double called_ns = pc_now_ns();;) {
         unsigned seen = announcements.count;
-        bool has_ended = wait->has_ended(context);
-        double elapsed_ns = pc_now_ns() - wait->started_ns;
-        *outcome = (struct backend_outcome){.elapsed_ns = elapsed_ns, .device_ns = elapsed_ns};
-        if (has_ended)
-            return PC_OK;
-        watched_ns += fmin(elapsed_ns - before_ns, LONGEST_GAP_NS);
-        before_ns = elapsed_ns;
-        if (wait->limit_ns > 0 && watched_ns > wait->limit_ns) {
-            context->damage = DAMAGE_PROCESS;
-            context->is_hung = true;
-            return pc_fail(PC_ERROR_HUNG, "it never returned, and the driver reports no error");
-        }
-        double sleep_ns = next_sleep_ns(wait, elapsed_ns);
+        bool is_running = !wait->has_ended(context);
+        double now_ns = pc_now_ns(), elapsed_ns = now_ns - wait->started_ns;
+        *outcome = (struct backend_outcome){
+            .is_running = is_running, .elapsed_ns = elapsed_ns, .device_ns = elapsed_ns};
+        if (!is_running || fmin(now_ns - called_ns, elapsed_ns) >= WAIT_STEP_NS)
+            return;
+        double sleep_ns = next_sleep_ns(wait->job_ns + elapsed_ns, elapsed_ns, expected_ns);
         if (wait->is_announced)
             await_announcement(seen);
         else if (sleep_ns > 0)

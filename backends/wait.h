@@ -5,17 +5,15 @@
 #include "backend.h"
 
 struct wait {
-    double started_ns;  /* has_ended may move it on, while the driver still compiles */
-    double job_ns;      /* the job's age at that time */
-    double expected_ns; /* or 0 */
-    double limit_ns;    /* or 0 */
-    bool is_announced;  /* the driver calls pc_wait_announce at the end, so there is no spinning */
+    double started_ns; /* has_ended may move it on, while the driver still compiles */
+    double job_ns;     /* the job's age at that time */
+    bool is_announced; /* the driver calls pc_wait_announce at the end, so there is no spinning */
     bool (*has_ended)(struct backend_context *context);
 };
 
-/* Sets the outcome, with no report. Past the limit it fails, and marks the context as damaged. */
-pc_status pc_wait(struct backend_context *context, struct wait *wait,
-                  struct backend_outcome *outcome);
+/* A backend's wait, but for the report, the driver's timers and the meaning of a failure. */
+void pc_wait(struct backend_context *context, struct wait *wait, double expected_ns,
+             struct backend_outcome *outcome);
 
 /* Makes every wait in the process look at its launch again. */
 void pc_wait_announce(void);

@@ -32,8 +32,9 @@ struct backend_context {
     const struct backend_device *device;
     double ticks_per_ns; /* of the clock that target.clock names; 0 without one */
     /* Any failing call may raise it. From then on only the three releasing calls are allowed. */
-    enum damage damage;
-    bool is_hung; /* a launch may still be running, and any call to the driver might wait for it */
+    _Atomic enum damage damage;
+    /* A launch was abandoned, and any call to the driver might wait for it. */
+    _Atomic bool is_hung;
 };
 
 /* What the user asks of the driver's compiler. */
@@ -88,7 +89,11 @@ struct backend_launch {
     uint64_t report_offset;
 };
 
+/* The longest that one call of wait watches a launch. */
+#define WAIT_STEP_NS 100e6
+
 struct backend_outcome {
+    bool is_running;   /* the launch has not ended yet, and only elapsed_ns is set */
     double elapsed_ns; /* on the host since submit, less any compiling; set on failure too */
     double device_ns;  /* by the driver's timers with wants_timing, else elapsed_ns */
     pc_report report;  /* zeros without wants_report */
@@ -146,15 +151,15 @@ struct backend {
                              const struct program_variable *variable, device_memory buffer,
                              bool into_symbol);
 
-    /* Starts one launch. After a success, call wait. */
+    /* Starts one launch. After a success, call wait until it has ended or the context is_hung. */
     pc_status (*submit)(struct backend_context *context, const struct backend_launch *launch);
     /*
-     * Sleeps through most of expected_ns (0: no telling). After limit_ns (0: never) it gives up
-     * with PC_ERROR_HUNG. It tells PC_ERROR_WATCHDOG from PC_ERROR_FAULT by the driver's code and
-     * the time run. The message is a clause such as "the driver's watchdog killed it (CUDA error
-     * 702, ...)", to which the caller adds the kernel, the blocks, the time and the damage.
+     * Sleeps through most of expected_ns (0: no telling). It tells PC_ERROR_WATCHDOG from
+     * PC_ERROR_FAULT by the driver's code and the time run. The message is a clause such as "the
+     * driver's watchdog killed it (CUDA error 702, ...)", to which the caller adds the kernel, the
+     * blocks, the time and the damage.
      */
-    pc_status (*wait)(struct backend_context *context, double expected_ns, double limit_ns,
+    pc_status (*wait)(struct backend_context *context, double expected_ns,
                       struct backend_outcome *outcome);
 };
 

@@ -49,7 +49,7 @@ static void advise_on_timeout(const struct job *job, pc_status status)
     if (!info->grid_is_cut || !info->loops_pause)
         pc_fail(status, "%s. The launch could not be kept short: %s", pc_last_error(),
                 info->limitation ? info->limitation : "it was compiled as one whole launch");
-    else if (status != PC_ERROR_HUNG)
+    else if (!job->device->context->is_hung)
         pc_fail(status, "%s. The slice was %s; PORTCOMPUTE_SLICE_MS sets a shorter one",
                 pc_last_error(), duration(job->slice_ns).text);
 }
@@ -59,7 +59,8 @@ pc_status pc_diagnose_launch(const struct job *job, pc_status status, double ela
     pc_fail(status, "kernel %s failed in %s, after %s of launch %" PRIu64 ": %s",
             job->kernel->info.name, blocks_in_flight(job).text, duration(elapsed_ns).text,
             job->progress.launches, pc_last_error());
-    if (status == PC_ERROR_WATCHDOG || status == PC_ERROR_HUNG || status == PC_ERROR_INCOMPLETE)
+    if (status == PC_ERROR_WATCHDOG || status == PC_ERROR_INCOMPLETE ||
+        job->device->context->is_hung)
         advise_on_timeout(job, status);
     /* The end of the turn tells of a lost device. */
     if (!job->device->context->damage)

@@ -1,6 +1,7 @@
 /*
  * One run of a kernel. job.c sets it up and decides when it may go on; slice.c drives its launches;
- * diagnosis.c words its failures; record.c saves and resumes it; background.c gives it a thread.
+ * patience.c waits for each; diagnosis.c words its failures; record.c saves and resumes it;
+ * background.c gives it a thread.
  */
 #ifndef PC_JOB_H
 #define PC_JOB_H
@@ -46,6 +47,9 @@ void pc_job_finish_whole(struct job *job);
 bool pc_job_is_cancelled(const struct job *job);
 /* Infinite without a time limit. */
 double pc_job_time_left_ns(const struct job *job);
+
+/* Waits for the launch in flight to end, or abandons it and with it the device. */
+pc_status pc_job_await_launch(struct job *job, double expected_ns, struct backend_outcome *outcome);
 
 /*
  * Waits for the device, then launches for about one slice's time, which it stores in busy_ns. After

@@ -24,6 +24,7 @@ libinternal_la_SOURCES += lib/pool.c lib/pool.h
 libinternal_la_SOURCES += lib/shape.c lib/shape.h
 libinternal_la_SOURCES += lib/source.c lib/source.h
 libinternal_la_SOURCES += lib/background.c
+libinternal_la_SOURCES += lib/patience.c
 libinternal_la_SOURCES += lib/slice.c
 libinternal_la_SOURCES += lib/testing.h
 libinternal_la_SOURCES += lib/archive.c lib/archive.h

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Far beyond any slice, even on a machine that is swapping or a card that others share. */
-static const double HANG_NS = 10e9;
 /* A launch this long may have been dropped silently, and reading its report costs it about 1%. */
 static const double SUSPICIOUS_NS = 1e6;
 
@@ -102,22 +100,6 @@ static pc_status copy_symbols(struct job *job, bool into_symbols)
     return status;
 }
 
-/*
- * When to give up on a launch; 0 for never. One whose loops cannot pause may rightly take hours,
- * unless a watchdog should long have ended it or the job's time is up.
- */
-static double hang_limit_ns(const struct job *job)
-{
-    const pc_device *device = job->device;
-    double hang_ns = device->knobs.hang_ms > 0 ? device->knobs.hang_ms * 1e6 : HANG_NS;
-    if (job->kernel->info.grid_is_cut && job->kernel->info.loops_pause)
-        return hang_ns + 10 * job->slice_ns;
-    double patience_ns = fmax(pc_job_time_left_ns(job), 0);
-    if (device->info->watchdog_ms > 0)
-        patience_ns = fmin(patience_ns, 10 * device->info->watchdog_ms * 1e6);
-    return isinf(patience_ns) ? 0 : patience_ns + hang_ns;
-}
-
 /* What every launch of the job has in common. */
 static struct backend_launch common_launch(const struct job *job)
 {
@@ -143,7 +125,7 @@ static pc_status submit_and_wait(struct job *job, const struct backend_launch *l
     if (status)
         return pc_fail(status, "kernel %s could not be launched: %s", job->kernel->info.name,
                        pc_last_error());
-    status = device->backend->wait(device->context, expected_ns, hang_limit_ns(job), outcome);
+    status = pc_job_await_launch(job, expected_ns, outcome);
     double device_ns = status ? outcome->elapsed_ns : outcome->device_ns;
     job->progress.launches++;
     job->progress.device_seconds += device_ns / 1e9;

@@ -10,7 +10,7 @@ struct test_knobs {
     bool no_clock;         /* as on a device that has none */
     /* For jobs started from now on. */
     bool zero_slice; /* every check pauses, and every block that may be skipped is */
-    double hang_ms;  /* how long a launch may take before it counts as hung; 0 for the usual */
+    double hang_ms;  /* how late a launch may be before it is abandoned; 0 for the usual */
 };
 
 struct test_knobs *pc_device_knobs(pc_device *device);

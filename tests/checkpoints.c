@@ -319,11 +319,11 @@ END_TEST
 
 static int launches_until_loss;
 
-static pc_status wait_and_lose(struct backend_context *context, double expected_ns, double limit_ns,
+static pc_status wait_and_lose(struct backend_context *context, double expected_ns,
                                struct backend_outcome *outcome)
 {
-    pc_status status = test_real_backend->wait(context, expected_ns, limit_ns, outcome);
-    if (status || --launches_until_loss)
+    pc_status status = test_real_backend->wait(context, expected_ns, outcome);
+    if (status || outcome->is_running || --launches_until_loss)
         return status;
     context->damage = DAMAGE_CONTEXT;
     return pc_fail(PC_ERROR_WATCHDOG, "the device was reset");

@@ -18,23 +18,31 @@ static pc_kernel *compile(const char *name)
     return test_compile(source, name, PC_KERNEL_OPTIONS(.file_name = "failures.cu"));
 }
 
-static struct mishap {
+struct mishap {
     pc_status status;
     enum damage damage;
     const char *outlook;
-} mishaps[] =
-    {
-        {PC_ERROR_WATCHDOG, DAMAGE_PROCESS, "restart the program"},
-        {PC_ERROR_FAULT, DAMAGE_CONTEXT, "open the device again"},
-        {PC_ERROR_HUNG, DAMAGE_CONTEXT, "open the device again"},
-        {PC_ERROR_DRIVER, DAMAGE_NONE, "the device can go on"},
-},
-  *mishap;
+};
 
-static pc_status wait_and_fail(struct backend_context *context, double expected_ns, double limit_ns,
+static const struct mishap mishaps[] = {
+    {PC_ERROR_WATCHDOG, DAMAGE_PROCESS, "restart the program"},
+    {PC_ERROR_FAULT, DAMAGE_CONTEXT, "open the device again"},
+    {PC_ERROR_DRIVER, DAMAGE_NONE, "the device can go on"},
+};
+static const struct mishap *mishap;
+
+static void wait_to_the_end(struct backend_context *context, struct backend_outcome *outcome)
+{
+    do
+        ASSERT_OK(test_real_backend->wait(context, 0, outcome));
+    while (outcome->is_running);
+}
+
+static pc_status wait_and_fail(struct backend_context *context, double expected_ns,
                                struct backend_outcome *outcome)
 {
-    ASSERT_OK(test_real_backend->wait(context, expected_ns, limit_ns, outcome));
+    (void)expected_ns;
+    wait_to_the_end(context, outcome);
     outcome->elapsed_ns = 2.01e9;
     context->damage = mishap->damage;
     return pc_fail(mishap->status, "the driver's story");
@@ -73,9 +81,9 @@ static pc_status submit_nothing(struct backend_context *context,
 }
 
 static pc_status wait_for_nothing(struct backend_context *context, double expected_ns,
-                                  double limit_ns, struct backend_outcome *outcome)
+                                  struct backend_outcome *outcome)
 {
-    (void)context, (void)expected_ns, (void)limit_ns;
+    (void)context, (void)expected_ns;
     *outcome = (struct backend_outcome){.elapsed_ns = 20e9, .device_ns = 20e9};
     return PC_OK;
 }
@@ -99,20 +107,12 @@ START_TEST(a_dropped_launch_is_noticed_even_when_it_should_be_short)
 }
 END_TEST
 
-static double patience_ns;
 static pc_u64 allowance;
 
 static pc_status submit_noting(struct backend_context *context, const struct backend_launch *launch)
 {
     allowance = launch->slice ? launch->slice->allowance : 0;
     return test_real_backend->submit(context, launch);
-}
-
-static pc_status wait_noting(struct backend_context *context, double expected_ns, double limit_ns,
-                             struct backend_outcome *outcome)
-{
-    patience_ns = limit_ns;
-    return test_real_backend->wait(context, expected_ns, 0, outcome);
 }
 
 static void pretend_watchdog(pc_watchdog watchdog, double limit_ms)
@@ -124,23 +124,63 @@ static void pretend_watchdog(pc_watchdog watchdog, double limit_ms)
     test_device()->info = &info;
 }
 
-START_TEST(only_a_launch_that_should_have_ended_counts_as_hung)
+enum wish { NO_WISH, CANCEL, TIME_UP };
+
+static const struct {
+    bool is_whole;
+    pc_watchdog watchdog;
+    double watchdog_ms, late_seconds;
+    enum wish wish;
+    pc_status status;
+} late_launches[] = {
+    {false, PC_WATCHDOG_NONE, 0, 1800, NO_WISH, PC_OK},
+    {false, PC_WATCHDOG_UNKNOWN, 0, 1800, NO_WISH, PC_OK},
+    {false, PC_WATCHDOG_NONE, 0, 4000, NO_WISH, PC_ERROR_HUNG},
+    {false, PC_WATCHDOG_PRESENT, 2000, 25, NO_WISH, PC_OK},
+    {false, PC_WATCHDOG_PRESENT, 2000, 35, NO_WISH, PC_ERROR_HUNG},
+    {false, PC_WATCHDOG_NONE, 0, 5, TIME_UP, PC_OK},
+    {false, PC_WATCHDOG_NONE, 0, 15, TIME_UP, PC_ERROR_TIME_LIMIT},
+    {false, PC_WATCHDOG_NONE, 0, 15, CANCEL, PC_ERROR_CANCELLED},
+    {true, PC_WATCHDOG_PRESENT, 2000, 4000, CANCEL, PC_OK},
+    {true, PC_WATCHDOG_NONE, 0, 15, TIME_UP, PC_ERROR_TIME_LIMIT},
+};
+
+static long steps_taken, steps_to_take;
+static volatile sig_atomic_t has_launched;
+
+/* By the clock a week has passed, as if the process had been stopped. */
+static pc_status wait_late(struct backend_context *context, double expected_ns,
+                           struct backend_outcome *outcome)
 {
-    test_interpose()->wait = wait_noting;
-    pc_kernel *whole = test_compile(source, "add", PC_KERNEL_OPTIONS(.whole_launch = true));
-    const pc_args args = PC_ARGS(test_buffer(sizeof(int), NULL));
-    const pc_launch *launch = PC_LAUNCH(.grid = {1}, .block = {1});
-    pretend_watchdog(PC_WATCHDOG_NONE, 0);
-    ASSERT_OK(pc_run(compile("add"), launch, args));
-    ck_assert(patience_ns > 1e9);
-    ASSERT_OK(pc_run(whole, launch, args));
-    ck_assert(patience_ns == 0);
-    const pc_job_options *an_hour = PC_JOB_OPTIONS(.timeout_seconds = 3600);
-    ASSERT_OK(pc_run(whole, PC_LAUNCH(.grid = {1}, .block = {1}, .job = an_hour), args));
-    ck_assert(patience_ns > 3000e9);
-    pretend_watchdog(PC_WATCHDOG_PRESENT, 7000);
-    ASSERT_OK(pc_run(whole, launch, args));
-    ck_assert(patience_ns > 5 * 7e9);
+    static struct backend_outcome real;
+    (void)expected_ns;
+    if (!steps_taken)
+        wait_to_the_end(context, &real);
+    has_launched = true;
+    *outcome = real;
+    outcome->elapsed_ns = 7 * 86400e9;
+    outcome->is_running = ++steps_taken < steps_to_take;
+    return PC_OK;
+}
+
+START_TEST(a_late_launch_is_abandoned_only_for_a_reason)
+{
+    test_interpose()->wait = wait_late;
+    pc_kernel *add =
+        test_compile(source, "add", PC_KERNEL_OPTIONS(.whole_launch = late_launches[_i].is_whole));
+    pretend_watchdog(late_launches[_i].watchdog, late_launches[_i].watchdog_ms);
+    steps_taken = has_launched = 0;
+    steps_to_take = (long)(late_launches[_i].late_seconds * 1e9 / WAIT_STEP_NS);
+    enum wish wish = late_launches[_i].wish;
+    const pc_job_options *job = PC_JOB_OPTIONS(.timeout_seconds = wish == TIME_UP ? 1e-9 : 0,
+                                               .cancel = wish == CANCEL ? &has_launched : NULL);
+    pc_status status = pc_run(add, PC_LAUNCH(.grid = {1}, .block = {1}, .job = job),
+                              PC_ARGS(test_buffer(sizeof(int), NULL)));
+    if (late_launches[_i].status)
+        ASSERT_FAILS(status, late_launches[_i].status, "kernel add",
+                     wish ? "abandoned" : "never returned", "restart the program");
+    else
+        ASSERT_OK(status);
 }
 END_TEST
 
@@ -213,7 +253,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_error_belongs_to_its_launch_and_later_calls_recall_it, 0,
                         COUNT(mishaps));
     tcase_add_test(tests, a_dropped_launch_is_noticed_even_when_it_should_be_short);
-    tcase_add_test(tests, only_a_launch_that_should_have_ended_counts_as_hung);
+    tcase_add_loop_test(tests, a_late_launch_is_abandoned_only_for_a_reason, 0,
+                        COUNT(late_launches));
     tcase_add_test(tests, the_slice_stays_well_under_a_watchdog);
     tcase_add_test(tests, a_failed_assertion_is_quoted_and_the_device_goes_on);
     tcase_add_test(tests, a_nearly_full_device_pauses_fewer_blocks_at_once);

@@ -88,7 +88,7 @@ pc_status pc_cuda_copy_symbol(struct backend_context *base, struct backend_kerne
                               bool into_symbol);
 
 pc_status pc_cuda_submit(struct backend_context *base, const struct backend_launch *launch);
-pc_status pc_cuda_wait(struct backend_context *base, double expected_ns, double limit_ns,
+pc_status pc_cuda_wait(struct backend_context *base, double expected_ns,
                        struct backend_outcome *outcome);
 
 #endif

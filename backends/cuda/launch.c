@@ -131,16 +131,13 @@ static pc_status collect(struct cuda_context *context, struct backend_outcome *o
     return PC_OK;
 }
 
-pc_status pc_cuda_wait(struct backend_context *base, double expected_ns, double limit_ns,
+pc_status pc_cuda_wait(struct backend_context *base, double expected_ns,
                        struct backend_outcome *outcome)
 {
     struct cuda_context *context = cuda_enter(base);
-    context->wait.expected_ns = expected_ns;
-    context->wait.limit_ns = limit_ns;
     context->wait.has_ended = has_ended;
-    pc_status status = pc_wait(base, &context->wait, outcome);
-    if (!status)
-        status = collect(context, outcome);
+    pc_wait(base, &context->wait, expected_ns, outcome);
+    pc_status status = outcome->is_running ? PC_OK : collect(context, outcome);
     cuda_leave(base, CUDA_SUCCESS, NULL);
     return status;
 }

@@ -139,17 +139,15 @@ static pc_status collect(struct opencl_context *context, struct backend_outcome 
     return PC_OK;
 }
 
-pc_status pc_opencl_wait(struct backend_context *base, double expected_ns, double limit_ns,
+pc_status pc_opencl_wait(struct backend_context *base, double expected_ns,
                          struct backend_outcome *outcome)
 {
     struct opencl_context *context = (struct opencl_context *)base;
-    context->wait.expected_ns = expected_ns;
-    context->wait.limit_ns = limit_ns;
     context->wait.has_ended = has_ended;
-    pc_status status = pc_wait(base, &context->wait, outcome);
-    if (status)
-        return status;
-    status = collect(context, outcome);
+    pc_wait(base, &context->wait, expected_ns, outcome);
+    if (outcome->is_running)
+        return PC_OK;
+    pc_status status = collect(context, outcome);
     if (context->ran)
         pc_opencl.clReleaseEvent(context->ran);
     return status;

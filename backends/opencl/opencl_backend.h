@@ -71,7 +71,7 @@ pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *bui
                         unsigned block_threads, uint64_t shared_bytes, struct backend_fit *fit);
 
 pc_status pc_opencl_submit(struct backend_context *base, const struct backend_launch *launch);
-pc_status pc_opencl_wait(struct backend_context *base, double expected_ns, double limit_ns,
+pc_status pc_opencl_wait(struct backend_context *base, double expected_ns,
                          struct backend_outcome *outcome);
 
 #endif

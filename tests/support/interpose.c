@@ -3,15 +3,21 @@
 const struct backend *test_real_backend;
 static struct backend table;
 
-static void free_undamaged(struct backend_context *context, device_memory memory)
+static void undo_damage(struct backend_context *context)
 {
     context->damage = DAMAGE_NONE;
+    context->is_hung = false;
+}
+
+static void free_undamaged(struct backend_context *context, device_memory memory)
+{
+    undo_damage(context);
     test_real_backend->free(context, memory);
 }
 
 static void destroy_undamaged(struct backend_context *context, struct backend_kernel *kernel)
 {
-    context->damage = DAMAGE_NONE;
+    undo_damage(context);
     test_real_backend->destroy(context, kernel);
 }
 
