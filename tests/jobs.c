@@ -219,7 +219,7 @@ enum { WORKERS = 4, ROUNDS = 200 };
 
 struct worker {
     pc_device *device;
-    pc_kernel *add; /* NULL: open a device and compile it */
+    pc_kernel *add;
     int step, total;
     pc_status status;
     pc_thread thread;
@@ -237,38 +237,58 @@ static pc_status add_once(struct worker *worker)
     return status;
 }
 
-static void *work(void *argument)
+static void *add_repeatedly(void *argument)
 {
     struct worker *worker = argument;
-    bool is_alone = !worker->add;
-    if (is_alone)
-        worker->status = pc_device_open(&worker->device, NULL);
-    if (is_alone && !worker->status)
-        worker->status = pc_kernel_compile(&worker->add, worker->device, source, "add",
-                                           PC_KERNEL_OPTIONS(.whole_launch = true));
     for (int i = 0; i < ROUNDS && !worker->status; i++)
         worker->status = add_once(worker);
-    if (is_alone) {
-        pc_kernel_destroy(worker->add);
-        pc_device_close(worker->device);
-    }
     return NULL;
 }
 
-START_TEST(threads_share_a_kernel_or_have_a_device_of_their_own)
+static void run_workers(struct worker workers[WORKERS], void *(*work)(void *worker))
+{
+    for (int i = 0; i < WORKERS; i++)
+        ASSERT_OK(pc_thread_start(&workers[i].thread, work, &workers[i]));
+    for (int i = 0; i < WORKERS; i++)
+        pc_thread_join(workers[i].thread);
+    for (int i = 0; i < WORKERS; i++)
+        ASSERT_OK(workers[i].status);
+}
+
+START_TEST(threads_share_a_kernel)
 {
     pc_kernel *add = compile("add");
     struct worker workers[WORKERS];
-    for (int i = 0; i < WORKERS; i++) {
-        workers[i] = (struct worker){.device = test_device(), .add = i ? add : NULL, .step = i + 1};
-        ASSERT_OK(pc_thread_start(&workers[i].thread, work, &workers[i]));
-    }
     for (int i = 0; i < WORKERS; i++)
-        pc_thread_join(workers[i].thread);
-    for (int i = 0; i < WORKERS; i++) {
-        ASSERT_OK(workers[i].status);
+        workers[i] = (struct worker){.device = test_device(), .add = add, .step = i + 1};
+    run_workers(workers, add_repeatedly);
+    for (int i = 0; i < WORKERS; i++)
         ck_assert_int_eq(workers[i].total, ROUNDS * (i + 1));
-    }
+}
+END_TEST
+
+static void *run_growing_grids_alone(void *argument)
+{
+    struct worker *worker = argument;
+    pc_buffer *total = NULL;
+    pc_status status = pc_device_open(&worker->device, NULL);
+    if (!status)
+        status = pc_kernel_compile(&worker->add, worker->device, source, "add",
+                                   PC_KERNEL_OPTIONS(.whole_launch = true));
+    if (!status)
+        status = pc_buffer_create(&total, worker->device, sizeof(int), NULL);
+    for (uint64_t blocks = 1; blocks < 20000 && !status; blocks += 7)
+        status = pc_run(worker->add, PC_LAUNCH(.grid = {blocks}, .block = {1}), PC_ARGS(total, 0));
+    pc_buffer_destroy(total);
+    pc_kernel_destroy(worker->add);
+    pc_device_close(worker->device);
+    worker->status = status;
+    return NULL;
+}
+
+START_TEST(threads_each_open_the_device_and_run_the_same_kernel)
+{
+    run_workers((struct worker[WORKERS]){0}, run_growing_grids_alone);
 }
 END_TEST
 
@@ -335,6 +355,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, progress_rises_and_has_an_estimate);
     tcase_add_test(tests, a_share_leaves_the_device_idle_and_can_still_be_cancelled);
     tcase_add_test(tests, a_short_job_waits_for_one_slice_of_a_long_one);
-    tcase_add_test(tests, threads_share_a_kernel_or_have_a_device_of_their_own);
+    tcase_add_test(tests, threads_share_a_kernel);
+    tcase_add_test(tests, threads_each_open_the_device_and_run_the_same_kernel);
     tcase_add_test(tests, a_hundred_thousand_jobs_take_no_more_memory_than_a_few);
 }

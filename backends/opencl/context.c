@@ -159,6 +159,30 @@ static pc_status wrap(struct backend_context *base, device_memory *memory, uint6
     return pc_opencl_check(code, "learn the size of a cl_mem");
 }
 
+static pc_mutex open_mutex = PC_MUTEX_INIT;
+static struct opencl_context *first_open; /* in the order of their numbers */
+
+static void take_number(struct opencl_context *context)
+{
+    pc_mutex_lock(&open_mutex);
+    struct opencl_context **link = &first_open;
+    for (; *link && (*link)->number == context->number; link = &(*link)->next_open)
+        context->number++;
+    context->next_open = *link;
+    *link = context;
+    pc_mutex_unlock(&open_mutex);
+}
+
+static void return_number(const struct opencl_context *context)
+{
+    pc_mutex_lock(&open_mutex);
+    struct opencl_context **link = &first_open;
+    while (*link != context)
+        link = &(*link)->next_open;
+    *link = context->next_open;
+    pc_mutex_unlock(&open_mutex);
+}
+
 static void close_context(struct backend_context *base)
 {
     struct opencl_context *context = (struct opencl_context *)base;
@@ -173,6 +197,7 @@ static void close_context(struct backend_context *base)
         if (context->handle)
             pc_opencl.clReleaseContext(context->handle);
     }
+    return_number(context);
     free(context);
 }
 
@@ -217,6 +242,7 @@ static pc_status open_beside(struct backend_context **opened, const struct backe
         .base = {.device = listed, .ticks_per_ns = pc_opencl_ticks_per_ns(context->device)},
         .driver = &transfer_driver,
     };
+    take_number(context);
     pc_status status = pc_opencl_check(create_objects(context), "open the device");
     if (!status && !context->device->shares_host_memory)
         pc_transfer_stage(&context->transfer);

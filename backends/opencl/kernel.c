@@ -18,17 +18,24 @@ struct recipe {
     struct cache_key key;
 };
 
-static void write_recipe(struct recipe *recipe, const struct opencl_device *device,
+static void write_recipe(struct recipe *recipe, const struct opencl_context *context,
                          const struct opencl_kernel *kernel, unsigned register_cap)
 {
-    char cap[32] = "";
+    const struct opencl_device *device = context->device;
+    char special[32] = "";
     if (register_cap)
-        snprintf(cap, sizeof cap, " -cl-nv-maxrregcount=%u", register_cap);
+        snprintf(special, sizeof special, " -cl-nv-maxrregcount=%u", register_cap);
+    /*
+     * PoCL shares machine code between contexts, and miscounts its users and aborts when two run it
+     * at once on grids of different sizes. An option of its own keeps each context's code apart.
+     */
+    if (device->is_pocl)
+        snprintf(special, sizeof special, " -DPC_CONTEXT=%u", context->number);
     /* Without -w, drivers built on Clang count their warnings on the standard error stream. */
     snprintf(recipe->options, sizeof recipe->options, "-w%s%s%s%s",
              kernel->options.flush_denormals ? " -cl-denorms-are-zero" : "",
              device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-             device->base.target.nvidia_arch ? " -cl-nv-verbose" : "", cap);
+             device->base.target.nvidia_arch ? " -cl-nv-verbose" : "", special);
     recipe->sources[0] = kernel->options.no_fused_multiply_add
                              ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n"
                              : "#line 1\n";
@@ -154,7 +161,7 @@ static pc_status load(const struct opencl_context *context, struct opencl_kernel
                       unsigned register_cap)
 {
     struct recipe recipe;
-    write_recipe(&recipe, context->device, kernel, register_cap);
+    write_recipe(&recipe, context, kernel, register_cap);
     kernel->registers.most = register_cap ? register_cap : NVIDIA_MAX_THREAD_REGISTERS;
     /* PoCL has a cache of its own, and compiles all over again when asked for a binary. */
     bool uses_cache = !context->device->is_pocl;

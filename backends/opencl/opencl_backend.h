@@ -30,6 +30,8 @@ struct opencl_context {
     struct transfer_context transfer;
     const struct opencl_device *device;
     cl_context handle;
+    unsigned number; /* the lowest that no other open context had */
+    struct opencl_context *next_open;
     cl_command_queue program_queue; /* NULL unless the device was adopted */
     /* On NVIDIA's driver, timers nearly double a tiny launch. Only one queue has work at a time. */
     cl_command_queue queue, timed_queue;
