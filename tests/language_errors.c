@@ -90,15 +90,6 @@ START_TEST(opencl_c_keeps_its_own_rules)
 }
 END_TEST
 
-static char *repeated(const char *text, size_t count)
-{
-    size_t length = strlen(text);
-    char *whole = test_alloc(length * count + 1);
-    for (size_t i = 0; i < length * count; i++)
-        whole[i] = text[i % length];
-    return whole;
-}
-
 /* A kernel's body: the start, then each of the other two many times over, around the middle. */
 static const struct {
     const char *start, *open, *middle, *close;
@@ -113,9 +104,9 @@ static const struct {
 
 static pc_status emit_nest(int index, size_t count)
 {
-    const char *source =
-        test_format(KERNEL("%s%s%s%s;"), nests[index].start, repeated(nests[index].open, count),
-                    nests[index].middle, repeated(nests[index].close, count));
+    const char *source = test_format(KERNEL("%s%s%s%s;"), nests[index].start,
+                                     test_repeated(nests[index].open, count), nests[index].middle,
+                                     test_repeated(nests[index].close, count));
     char *text = NULL;
     pc_status status = pc_emit(&text, source, "k", "opencl", NULL);
     pc_free(text);
@@ -131,11 +122,11 @@ END_TEST
 
 START_TEST(constants_that_need_no_folding_cost_nothing)
 {
-    const char *source =
-        test_format("const short table[] = {%s};"
-                    "constexpr __device__ int slow() { int n = 0; while (n < 100000000) n++; "
-                    "return n; }" KERNEL("const int n = slow(); *p = n; %s"),
-                    repeated("1,", 100000), repeated("{ const int x = table[*p]; *p = x; }", 100));
+    const char *source = test_format(
+        "const short table[] = {%s};"
+        "constexpr __device__ int slow() { int n = 0; while (n < 100000000) n++; "
+        "return n; }" KERNEL("const int n = slow(); *p = n; %s"),
+        test_repeated("1,", 100000), test_repeated("{ const int x = table[*p]; *p = x; }", 100));
     char *text = NULL;
     ASSERT_OK(pc_emit(&text, source, "k", "opencl", NULL));
     pc_free(text);

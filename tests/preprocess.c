@@ -208,26 +208,19 @@ START_TEST(a_missing_header_never_silently_changes_the_kernel)
         ck_assert_int_eq(preprocess((struct request){.source = source}).status, PC_OK);
 }
 
-static char *repeated(const char *text, size_t times)
-{
-    size_t length = strlen(text);
-    char *all = test_alloc(length * times + 1);
-    for (size_t i = 0; i < times; i++)
-        memcpy(all + i * length, text, length + 1);
-    return all;
-}
-
 START_TEST(input_past_a_limit_is_refused)
 {
-    assert_rejected(repeated(repeated(" ", 1024), 33 << 10), "over 32 MiB, the limit");
-    assert_rejected(test_format("#define F(x) x x\n%s1%s", repeated("F(", 40), repeated(")", 40)),
-                    "macros expand to over 4000000 tokens");
-    assert_rejected(test_format("#define P(x) x##x\n#define F(x) P(x)\n%sa%s", repeated("F(", 40),
-                                repeated(")", 40)),
+    assert_rejected(test_repeated(test_repeated(" ", 1024), 33 << 10), "over 32 MiB, the limit");
+    assert_rejected(
+        test_format("#define F(x) x x\n%s1%s", test_repeated("F(", 40), test_repeated(")", 40)),
+        "macros expand to over 4000000 tokens");
+    assert_rejected(test_format("#define P(x) x##x\n#define F(x) P(x)\n%sa%s",
+                                test_repeated("F(", 40), test_repeated(")", 40)),
                     "macros expand to over");
-    assert_rejected(test_format("#define F(x) x\n%s1%s", repeated("F(", 300), repeated(")", 300)),
-                    "macro calls nest over 256 deep");
-    assert_rejected(test_format("#if %s", repeated("(", 300)), "#if nests over 256 deep");
+    assert_rejected(
+        test_format("#define F(x) x\n%s1%s", test_repeated("F(", 300), test_repeated(")", 300)),
+        "macro calls nest over 256 deep");
+    assert_rejected(test_format("#if %s", test_repeated("(", 300)), "#if nests over 256 deep");
     assert_rejected(test_format("#include \"%s\"", write_header("self.h", "#include \"self.h\"")),
                     "includes nest over 200 deep");
 }

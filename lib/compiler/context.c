@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A small kernel stays in the heap. For a large one, page faults would take half the time. */
 enum { CHUNK_BYTES = 256 << 10, MOST_HEAP_BYTES = 1 << 20, MAX_ARENA_MIB = 1024 };

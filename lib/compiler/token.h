@@ -50,5 +50,9 @@ struct tokens pc_preprocess(struct context *cx);
 void pc_require_certain(struct context *cx, const struct tokens *tokens, const struct token *token);
 /* Splits text into tokens with no preprocessing. */
 struct tokens pc_tokenize(struct context *cx, const char *text, struct place at);
+/* 16 for what is not even a hexadecimal digit. */
+unsigned pc_digit_value(char c);
+/* Steps over one byte or escape of a closed literal. */
+unsigned pc_take_character(const char **text);
 
 #endif

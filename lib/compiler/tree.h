@@ -28,7 +28,7 @@ enum type_kind {
     TYPE_POINTER,
     TYPE_ARRAY,
     TYPE_RECORD,
-    TYPE_OPAQUE, /* known only by name and size, such as event_t */
+    TYPE_OPAQUE, /* known only by name and size */
 };
 
 /* Never changed once made. */

@@ -42,6 +42,15 @@ void *test_alloc(size_t bytes)
     return test_defer(memory, free);
 }
 
+char *test_repeated(const char *text, size_t count)
+{
+    size_t length = strlen(text);
+    char *whole = test_alloc(length * count + 1);
+    for (size_t i = 0; i < length * count; i++)
+        whole[i] = text[i % length];
+    return whole;
+}
+
 char *test_format(const char *format, ...)
 {
     char *text;

@@ -58,6 +58,7 @@ void test_set_environment(const char *name, const char *value);
 /* Zeroed. */
 void *test_alloc(size_t bytes);
 char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *test_repeated(const char *text, size_t count);
 /* Returns object, and calls release on it when the test ends. */
 void *test_defer(void *object, void (*release)(void *object));
 

@@ -3,7 +3,7 @@
 
 bool pc_needs_construction(const struct type *type)
 {
-    const struct class_info *info = class_of(pc_innermost(type));
+    const struct class_info *info = class_of(pc_innermost_element(type));
     return info && info->needs_construction;
 }
 
@@ -44,24 +44,18 @@ static struct routine *default_constructor(struct parser *p, const struct call *
     return choice.routine ? choice.routine : info->implicit_constructor;
 }
 
-static struct expr *zeros(struct parser *p, const struct type *type, struct place at)
-{
-    struct expr *expr = pc_expr(p->cx, EXPR_INITIALIZER, class_of(type)->type, at);
-    expr->field = type->record->is_union ? type->record->fields.items[0] : NULL;
-    return expr;
-}
-
 /* T() zeroes the object first, unless the user wrote its constructor. */
 static struct expr *value_initialize(struct parser *p, struct call call, const struct type *type)
 {
     struct routine *routine = default_constructor(p, &call, class_of(type));
     if (!routine)
-        return zeros(p, type, call.callee.at);
+        return pc_zeroed(p, type, call.callee.at);
     struct expr *expr = pc_call_constructor(p, routine, call);
     if (routine->is_defaulted) {
         struct expr *object = pc_copy_expr(p->cx, expr->operands.items[1], NULL);
-        expr->operands.items[0] = pc_sequence(
-            p, pc_assign(p->cx, object, zeros(p, type, call.callee.at)), expr->operands.items[0]);
+        expr->operands.items[0] =
+            pc_sequence(p, pc_assign(p->cx, object, pc_zeroed(p, type, call.callee.at)),
+                        expr->operands.items[0]);
     }
     return expr;
 }
@@ -134,8 +128,7 @@ void pc_add_initialized(struct parser *p, struct variable *variable, struct expr
     }
     variable->type = pc_without(p, variable->type, KEY_BIT(KEY_CONST));
     pc_add_declaration(p->cx, p->block, variable, NULL);
-    struct expr *target = pc_use(p->cx, variable);
-    target->at = variable->at;
+    struct expr *target = pc_use_at(p, variable, variable->at);
     if (call)
         construct_in_place(p, call, target);
     else if (pc_needs_construction(variable->type))
@@ -150,11 +143,8 @@ static void store(struct parser *p, struct expr *target, struct expr *value)
         return;
     }
     struct parser inside = *p;
-    if (target->type->kind == TYPE_ARRAY) {
-        struct expr *source = pc_new_temporary(p, value->type, value->at);
-        p->block->statements.items[p->block->statements.count - 1]->expr = value;
-        value = source;
-    }
+    if (target->type->kind == TYPE_ARRAY)
+        value = pc_hold_array(p, value);
     while (target->type->kind == TYPE_ARRAY) {
         struct expr *index = pc_begin_counted_loop(&inside, target->type->count, target->at);
         target = pc_element_at(p, target, index);
@@ -258,8 +248,7 @@ static void find_own_address(struct expr *assignment, void *state)
         escape->found = assignment;
 }
 
-/* Passing or returning an object moves its bytes, which a copy constructor may be there to avoid.
- */
+/* Passing or returning an object moves its bytes, which its copy constructor may not expect. */
 void pc_check_movable(struct parser *p, const struct routine *constructor)
 {
     struct escape escape = {constructor->function.parameters.items[0], NULL};

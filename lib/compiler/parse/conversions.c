@@ -119,8 +119,7 @@ static symbol_list conversion_functions(struct parser *p, const struct type *typ
 {
     if (!class_of(type) || !is_cuda(p))
         return (symbol_list){0};
-    symbol_list found =
-        pc_find_in(p, class_of(type)->scope, pc_name(p->cx, CONVERSION_NAME), LOOKUP_ANY);
+    symbol_list found = pc_find_in(p, scope_of(type), pc_name(p->cx, CONVERSION_NAME), LOOKUP_ANY);
     PC_EACH (symbol, found)
         if ((*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE)
             UNSUPPORTED(p, (*symbol)->position->at, "a conversion operator that is a template");

@@ -72,7 +72,7 @@ static struct symbol *declare_variable(struct parser *p, const struct specifiers
         if ((*other)->kind != SYMBOL_VARIABLE)
             continue;
         if ((home->kind == SCOPE_BLOCK && !has_keyword(specifiers->keywords, KEY_EXTERN)) ||
-            !pc_alike(pc_innermost((*other)->type), pc_innermost(declarator.type)))
+            !pc_alike(pc_innermost_element((*other)->type), pc_innermost_element(declarator.type)))
             INVALID(p, declarator.position->at, "'%s' is declared twice", declarator.name);
         if (pc_from_prelude((*other)->position) == pc_from_prelude(declarator.position))
             return *other;
@@ -166,7 +166,7 @@ struct symbol *pc_define_variable(struct parser *p, const struct specifiers *spe
     else if (type->kind == TYPE_ARRAY && !has_keyword(specifiers->keywords, KEY_EXTERN) &&
              !pc_home_scope(p)->owner)
         INVALID(p, at, "the array '%s' has no length", symbol->name);
-    if (class_of(pc_innermost(type)) && class_of(pc_innermost(type))->has_mutable)
+    if (class_of(pc_innermost_element(type)) && class_of(pc_innermost_element(type))->has_mutable)
         symbol->variable->type = pc_without(p, type, KEY_BIT(KEY_CONST));
     if (symbol->variable->space == SPACE_PRIVATE)
         initialize_private(p, symbol, value, has_keyword(specifiers->keywords, KEY_CONSTEXPR));

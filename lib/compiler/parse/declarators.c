@@ -30,7 +30,7 @@ static void parse_pointers(struct parser *p, struct specifiers *specifiers,
         } else if (keyword >= KEY_CONST && keyword <= KEY_RESTRICT) {
             declarator->type = pc_qualify(p, declarator->type, KEY_BIT(keyword));
         } else if (keyword >= KEY_PRIVATE && keyword <= KEY_CONSTANT) {
-            declarator->space = (enum space)(SPACE_PRIVATE + (keyword - KEY_PRIVATE));
+            declarator->space = space_named(keyword);
         } else if (keyword >= KEY_NOINLINE && keyword <= KEY_DEVICE) {
             specifiers->keywords |= KEY_BIT(keyword);
         } else {

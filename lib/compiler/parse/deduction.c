@@ -157,7 +157,8 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
         return true;
     if (spells(sketch.last + 1, "<"))
         return match_instance(d, sketch.last, type);
-    struct template_argument *open = sketch.name == sketch.last ? open_argument(d, sketch.name) : 0;
+    struct template_argument *open =
+        sketch.name == sketch.last ? open_argument(d, sketch.name) : NULL;
     return !open || propose(open, (struct template_argument){
                                       .type = pc_without(d->p, type, sketch.qualifiers)});
 }

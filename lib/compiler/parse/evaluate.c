@@ -30,23 +30,18 @@ static void count_work(struct machine *m)
 {
     if (m->evaluation == EVALUATE_IF_QUICK && ++m->steps > QUICK_STEPS)
         give_up(m);
-    pc_descend(m->p);
-    m->p->depth--;
+    pc_count_work(m->p);
 }
 
 static struct expr *zero(struct machine *m, const struct type *type, struct place at)
 {
     count_work(m);
-    if (type->kind == TYPE_FLOAT)
-        return pc_expr(m->p->cx, EXPR_FLOAT, pc_unqualified(m->p->cx, type), at);
-    bool is_scalar = is_integral(type) || type->kind == TYPE_POINTER;
+    if (type->kind == TYPE_ARRAY || class_of(type))
+        return pc_zeroed(m->p, type, at);
     if (type->kind == TYPE_VECTOR)
         return pc_zero_value(m->p, type, at);
-    struct expr *expr = pc_expr(m->p->cx, is_scalar ? EXPR_INTEGER : EXPR_INITIALIZER,
-                                pc_unqualified(m->p->cx, type), at);
-    if (class_of(type) && type->record->is_union)
-        expr->field = type->record->fields.items[0];
-    return expr;
+    return pc_expr(m->p->cx, type->kind == TYPE_FLOAT ? EXPR_FLOAT : EXPR_INTEGER,
+                   pc_unqualified(m->p->cx, type), at);
 }
 
 static struct expr *duplicate(struct machine *m, const struct expr *value)
@@ -127,8 +122,8 @@ static struct expr *variable_object(struct machine *m, struct variable *variable
 static struct expr *operate(struct machine *m, enum expr_kind kind, enum operator_kind op,
                             const struct type *type, struct expr *left, struct expr *right)
 {
-    if (left->kind == EXPR_UNARY && left->operands.items && left->is_implicit && right &&
-        right->kind == EXPR_INTEGER && (op == OP_ADD || op == OP_SUBTRACT))
+    if (is_pointer_value(left) && left->is_implicit && right && right->kind == EXPR_INTEGER &&
+        (op == OP_ADD || op == OP_SUBTRACT))
         return pointer_to(m, type, left->operands.items[0], true,
                           op == OP_ADD ? left->integer + right->integer
                                        : left->integer - right->integer);

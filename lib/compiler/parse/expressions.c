@@ -93,10 +93,7 @@ static struct expr *parse_compound_literal(struct parser *p, const struct type *
     struct expr *constant = pc_evaluate(p, value, EVALUATE_CONSTEXPR);
     if (!constant)
         UNSUPPORTED(p, value->at, "an array literal whose items are not constants");
-    struct expr *array = pc_new_temporary(p, value->type, value->at);
-    p->block->statements.items[p->block->statements.count - 1]->expr = constant;
-    pc_map_put(p->cx, &p->source->temporaries, array->variable, NULL);
-    return array;
+    return pc_hold_array(p, constant);
 }
 
 static struct expr *parse_cast(struct parser *p, const struct type *type)

@@ -137,13 +137,18 @@ const struct failure *pc_attempt(struct parser *p, void (*action)(struct parser 
     return trap.failure;
 }
 
+void pc_count_work(struct parser *p)
+{
+    if (!p->source->work_left--)
+        pc_reject(p->cx, p->next->at, "templates and constants take more work than the limit");
+}
+
 void pc_descend(struct parser *p)
 {
     if (++p->depth > MAX_NESTING)
         pc_reject(p->cx, p->next->at, "code or templates nested more than %d deep, the limit",
                   MAX_NESTING);
-    if (!p->source->work_left--)
-        pc_reject(p->cx, p->next->at, "templates and constants take more work than the limit");
+    pc_count_work(p);
 }
 
 struct parser pc_detour(struct parser *p, const struct lexeme *next, struct scope *scope)

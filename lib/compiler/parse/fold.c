@@ -6,15 +6,8 @@
 struct expr *pc_integer_at(struct parser *p, const struct type *type, uint64_t value,
                            struct place at)
 {
-    if (type->kind == TYPE_BOOL) {
-        value = value != 0;
-    } else if (type->bytes < 8) {
-        uint64_t sign = (uint64_t)1 << (8 * type->bytes - 1);
-        value &= 2 * sign - 1;
-        if (type->is_signed)
-            value = (value ^ sign) - sign;
-    }
-    struct expr *expr = pc_integer(p->cx, type, value);
+    struct expr *expr = pc_integer(
+        p->cx, type, type->kind == TYPE_BOOL ? value != 0 : pc_wrap_integer(value, type));
     expr->at = at;
     return expr;
 }
@@ -104,7 +97,8 @@ static struct expr *fold_reals(struct parser *p, const struct expr *expr, double
     case OP_DIVIDE:
         return real_at(p, expr->type, x / y, expr->at);
     default:
-        return pc_integer_at(p, expr->type, compares(expr->op, x<y, x == y, x> y), expr->at);
+        return pc_integer_at(p, expr->type,
+                             compares(expr->op, isless(x, y), x == y, isgreater(x, y)), expr->at);
     }
 }
 

@@ -66,7 +66,7 @@ bool pc_is_string_for(const struct expr *expr, const struct type *type)
            type->element->kind == TYPE_INTEGER && type->element->bytes == 1;
 }
 
-static struct expr *new_initializer(struct parser *p, const struct type *type, struct place at)
+struct expr *pc_zeroed(struct parser *p, const struct type *type, struct place at)
 {
     pc_require_complete(p, type, at);
     struct expr *expr = pc_expr(p->cx, EXPR_INITIALIZER, pc_unqualified(p->cx, type), at);
@@ -83,7 +83,7 @@ static struct expr *from_string(struct parser *p, const struct expr *string,
         INVALID(p, string->at, "the string is longer than its array");
     if (!type->count)
         type = pc_array_of(p->cx, type->element, bytes.length + 1);
-    struct expr *expr = new_initializer(p, type, string->at);
+    struct expr *expr = pc_zeroed(p, type, string->at);
     for (size_t i = 0; i < bytes.length; i++)
         PC_PUSH(p->cx, expr->operands,
                 pc_integer_at(p, expr->type->element, (unsigned char)bytes.chars[i], string->at));
@@ -180,7 +180,7 @@ static size_t next_part(struct parser *p, struct items *items, const struct type
 static struct expr *fill(struct parser *p, struct items *items, const struct type *type,
                          bool has_braces, struct place at)
 {
-    struct expr *expr = new_initializer(p, type, at);
+    struct expr *expr = pc_zeroed(p, type, at);
     expr_list *parts = &expr->operands;
     bool is_union = class_of(type) && type->record->is_union;
     pc_descend(p);

@@ -9,8 +9,8 @@ struct layout {
     struct class_info *info;
     unsigned packing; /* the most that a field is aligned to, or 0 */
     uint64_t bits;
-    unsigned unnamed_alignment; /* of unnamed bit-fields, which align nothing until the tree names
-                                   them */
+    /* Unnamed bit-fields align nothing in C++, but would once the tree has named them. */
+    unsigned unnamed_alignment;
 };
 
 static uint64_t round_up(uint64_t value, uint64_t step)
@@ -43,7 +43,7 @@ static unsigned field_alignment(const struct layout *layout, struct field *field
 
 static void check_depth(struct parser *p, struct class_info *info, const struct type *part)
 {
-    const struct class_info *inner = class_of(pc_innermost(part));
+    const struct class_info *inner = class_of(pc_innermost_element(part));
     if (inner && inner->depth >= info->depth)
         info->depth = inner->depth + 1;
     if (info->depth > MAX_RECORD_DEPTH)
@@ -90,7 +90,7 @@ static void check_overlap(struct parser *p, const struct class_info *info, const
     PC_EACH (base, info->bases) {
         const struct class_info *part = class_of(base->type);
         if (!record->fields.count && part->is_empty &&
-            pc_base_distance(p, pc_innermost(next), base->type) >= 0)
+            pc_base_distance(p, pc_innermost_element(next), base->type) >= 0)
             UNSUPPORTED(p, record->at, "an empty base that is also the first member's type");
         if (base->field && base->field == record->fields.items[record->fields.count - 1] &&
             !part->is_plain &&

@@ -1,4 +1,4 @@
-/* Tokens as the parser wants them, and ways to step over them without understanding them. */
+/* Tokens as the parser wants them. */
 #include "parser.h"
 
 #include <stdlib.h>
@@ -43,7 +43,7 @@ static const struct spelling cuda_words[] = {
     {KEY_DECLTYPE, "decltype typeof"},
     {KEY_TYPENAME, "typename"},
     {KEY_ATTRIBUTE, "alignas __align__ __launch_bounds__ __declspec __pc_native __cluster_dims__ "
-                    "__maxnreg__ __builtin_align__"},
+                    "__maxnreg__"},
     {KEY_CONSTEXPR, "constexpr consteval"},
     {KEY_EXPLICIT, "explicit"},
     {KEY_FRIEND, "friend"},
@@ -74,41 +74,19 @@ static const struct spelling opencl_words[] = {
     {KEY_NONE, NULL},
 };
 
-static const char *const operator_words[][2] = {
-    {"and", "&&"},  {"or", "||"},   {"not", "!"},     {"xor", "^"},     {"bitand", "&"},
-    {"bitor", "|"}, {"compl", "~"}, {"not_eq", "!="}, {"and_eq", "&="}, {"or_eq", "|="},
-};
-
 static void add_words(struct parser *p, struct map *words, const struct spelling *spelling)
 {
     for (; spelling->words; spelling++)
         for (const char *word = spelling->words; *word; word += *word == ' ') {
             size_t length = strcspn(word, " ");
-            struct lexeme *model = PC_NEW(p->cx, struct lexeme);
-            *model = (struct lexeme){.text = pc_intern(p->cx, word, length),
-                                     .kind = TOKEN_NAME,
-                                     .keyword = spelling->keyword};
-            pc_map_put(p->cx, words, model->text, model);
+            pc_map_put(p->cx, words, pc_intern(p->cx, word, length), (void *)spelling);
             word += length;
         }
 }
 
-static struct map reserved_words(struct parser *p)
-{
-    struct map words = {0};
-    add_words(p, &words, common_words);
-    add_words(p, &words, is_cuda(p) ? cuda_words : opencl_words);
-    for (size_t i = 0; is_cuda(p) && i < sizeof operator_words / sizeof *operator_words; i++) {
-        struct lexeme *model = PC_NEW(p->cx, struct lexeme);
-        *model = (struct lexeme){.text = operator_words[i][1], .kind = TOKEN_PUNCTUATION};
-        pc_map_put(p->cx, &words, pc_name(p->cx, operator_words[i][0]), model);
-    }
-    return words;
-}
-
 struct reader {
     struct parser *p;
-    struct map words;
+    struct map words; /* from a reserved word to its spelling */
     struct lexeme *end;
     unsigned packing;
     PC_LIST(unsigned) pushed;
@@ -148,12 +126,10 @@ static void read_tokens(struct reader *reader, const struct tokens *tokens)
             token += read_pragma(reader, token) - token;
             continue;
         }
-        const struct lexeme *word =
+        const struct spelling *word =
             token->kind == TOKEN_NAME ? pc_map_get(&reader->words, token->text) : NULL;
-        struct lexeme lexeme =
-            word ? *word : (struct lexeme){.text = token->text, .kind = token->kind};
-        lexeme.at = token->at;
-        lexeme.doubt = token->doubt;
+        struct lexeme lexeme = {token->text, token->at, token->kind,
+                                word ? word->keyword : KEY_NONE, token->doubt};
         if (token->kind == TOKEN_END || token->kind == TOKEN_PRAGMA_END)
             lexeme.text = "";
         if (is_right_shift(token)) {
@@ -179,8 +155,9 @@ void pc_read_lexemes(struct parser *p)
     const struct request *request = p->cx->request;
     struct tokens name = pc_tokenize(p->cx, request->kernel, (struct place){request->file_name, 0});
     size_t count = count_lexemes(p->source->tokens) + count_lexemes(&name) + 3 * margin;
-    struct reader reader = {
-        .p = p, .words = reserved_words(p), .end = PC_NEW_ARRAY(p->cx, struct lexeme, count)};
+    struct reader reader = {.p = p, .end = PC_NEW_ARRAY(p->cx, struct lexeme, count)};
+    add_words(p, &reader.words, common_words);
+    add_words(p, &reader.words, is_cuda(p) ? cuda_words : opencl_words);
     for (size_t i = 0; i < margin; i++)
         reader.end++->text = "";
     p->source->first = reader.end;
@@ -204,99 +181,6 @@ const char *pc_expect_identifier(struct parser *p)
     if (!is_identifier(p->next))
         pc_expected(p, "a name");
     return p->next++->text;
-}
-
-static bool is_one_of(const struct lexeme *lexeme, char a, char b, char c)
-{
-    char first = lexeme->text[0];
-    return lexeme->kind == TOKEN_PUNCTUATION && (first == a || first == b || first == c);
-}
-
-bool pc_opens_group(const struct lexeme *lexeme)
-{
-    return is_one_of(lexeme, '(', '[', '{');
-}
-
-/* Only its own kind of bracket counts, so that a slip inside a host function stays there. */
-const struct lexeme *pc_skip_group(const struct lexeme *open)
-{
-    char opener = open->text[0];
-    int closer = opener == '(' ? ')' : opener == '[' ? ']' : '}';
-    size_t depth = 0;
-    for (; open->kind != TOKEN_END; open++) {
-        if (open->kind != TOKEN_PUNCTUATION)
-            continue;
-        depth += open->text[0] == opener;
-        if (open->text[0] == closer && !--depth)
-            return open + 1;
-    }
-    return open;
-}
-
-const struct lexeme *pc_skip_one(const struct lexeme *next)
-{
-    return pc_opens_group(next) ? pc_skip_group(next) : next + 1;
-}
-
-void pc_skip_pragma(struct parser *p)
-{
-    while (p->next->kind != TOKEN_END && p->next++->kind != TOKEN_PRAGMA_END)
-        continue;
-}
-
-static bool ends_list(const struct lexeme *lexeme)
-{
-    return lexeme->kind == TOKEN_END || is_one_of(lexeme, ')', ']', '}') || spells(lexeme, ";");
-}
-
-const struct lexeme *pc_skip_angles(const struct lexeme *open)
-{
-    const struct lexeme *next = open + 1;
-    for (size_t depth = 1; depth && !ends_list(next);) {
-        depth += spells(next, "<") && next[-1].kind == TOKEN_NAME;
-        depth -= spells(next, ">");
-        next = pc_skip_one(next);
-    }
-    return next;
-}
-
-const struct lexeme *pc_skip_item(const struct lexeme *next, bool in_angles)
-{
-    bool may_have_angles = true;
-    while (!ends_list(next) && !spells(next, ",") && !(in_angles && spells(next, ">"))) {
-        if (may_have_angles && spells(next, "<") && next[-1].kind == TOKEN_NAME) {
-            const struct lexeme *end = pc_skip_angles(next);
-            may_have_angles = spells(end - 1, ">");
-            next = may_have_angles ? end : next + 1;
-        } else {
-            next = pc_skip_one(next);
-        }
-    }
-    return next;
-}
-
-const struct lexeme *pc_skip_attributes(const struct lexeme *next)
-{
-    for (;;) {
-        if (next->keyword == KEY_ATTRIBUTE)
-            next = spells(next + 1, "(") ? pc_skip_group(next + 1) : next + 1;
-        else if (spells(next, "[") && spells(next + 1, "["))
-            next = pc_skip_group(next);
-        else
-            return next;
-    }
-}
-
-const char *pc_take_operator_name(struct parser *p)
-{
-    const struct lexeme *first = ++p->next;
-    if (first->kind != TOKEN_PUNCTUATION && first->keyword != KEY_UNSUPPORTED)
-        return pc_name(p->cx, CONVERSION_NAME);
-    p->next++;
-    const char *second = "";
-    if (pc_opens_group(first) || (spells(first, ">") && sees(p, ">")))
-        second = p->next->kind == TOKEN_END ? "" : p->next++->text;
-    return pc_name(p->cx, pc_format(p->cx, "operator%s%s", first->text, second));
 }
 
 void pc_check_certainty(struct parser *p, const struct lexeme *first)

@@ -4,13 +4,6 @@
 #include <locale.h>
 #include <stdlib.h>
 
-static unsigned digit_value(char c)
-{
-    static const char digits[] = "0123456789abcdef";
-    const char *found = c ? strchr(digits, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c) : NULL;
-    return found ? (unsigned)(found - digits) : 16;
-}
-
 static _Noreturn void bad_number(struct parser *p, const struct lexeme *number)
 {
     pc_raise(p,
@@ -34,10 +27,10 @@ static struct expr *parse_integer(struct parser *p, const struct lexeme *number,
 {
     const char *digits = text;
     uint64_t value = 0;
-    for (; digit_value(*text) < base; text++) {
-        if (value > (UINT64_MAX - digit_value(*text)) / base)
+    for (; pc_digit_value(*text) < base; text++) {
+        if (value > (UINT64_MAX - pc_digit_value(*text)) / base)
             INVALID(p, number->at, "'%s' does not fit in 64 bits", number->text);
-        value = value * base + digit_value(*text);
+        value = value * base + pc_digit_value(*text);
     }
     unsigned unsigneds = 0, longs = 0;
     for (const char *letter = text; *letter; letter++) {
@@ -85,24 +78,6 @@ static struct expr *parse_number(struct parser *p)
     return parse_integer(p, number, text, text[0] == '0' ? 8 : 10);
 }
 
-static char take_escape(struct parser *p, const char **text, struct place at)
-{
-    static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
-    char first = **text;
-    if (first == 'u' || first == 'U')
-        UNSUPPORTED(p, at, "a universal character name");
-    unsigned base = first == 'x' ? 16 : 8, value = 0;
-    *text += first == 'x';
-    if (digit_value(**text) >= base) {
-        const char *letter = strchr(letters, first);
-        *text += first != 'x';
-        return letter ? meanings[letter - letters] : first;
-    }
-    for (unsigned count = 0; digit_value(**text) < base && (base == 16 || count < 3); count++)
-        value = value * base + digit_value(*(*text)++);
-    return (char)value;
-}
-
 struct text pc_string_bytes(struct parser *p, const char *quoted, struct place at)
 {
     struct text bytes = {0};
@@ -111,9 +86,9 @@ struct text pc_string_bytes(struct parser *p, const char *quoted, struct place a
         UNSUPPORTED(p, at, "a wide or raw literal");
     const char *end = quoted + strlen(quoted) - 1;
     for (const char *text = quoted + 1; text < end;) {
-        char c = *text++;
-        if (c == '\\')
-            c = take_escape(p, &text, at);
+        if (text[0] == '\\' && (text[1] == 'u' || text[1] == 'U'))
+            UNSUPPORTED(p, at, "a universal character name");
+        char c = (char)pc_take_character(&text);
         pc_append_bytes(p->cx, &bytes, &c, 1);
     }
     return bytes;

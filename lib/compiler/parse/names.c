@@ -22,7 +22,7 @@ static struct scope *named_scope(struct parser *p, const struct name_use *use)
         return symbol->scope;
     if (!pc_named_type(use) || !symbol->type->record)
         INVALID(p, use->at, "'%s' is not a class or namespace", use->text);
-    return ((struct class_info *)symbol->type->record)->scope;
+    return scope_of(symbol->type);
 }
 
 void pc_parse_function_arguments(struct parser *p, struct name_use *use)

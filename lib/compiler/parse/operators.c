@@ -341,7 +341,7 @@ struct expr *pc_apply_conditional(struct parser *p, struct expr *condition, stru
 struct expr *pc_apply_index(struct parser *p, struct expr *base, struct expr *index)
 {
     struct expr *call =
-        class_of(base->type) ? pc_call_operator(p, "[]", base, pc_list_of(p, index)) : 0;
+        class_of(base->type) ? pc_call_operator(p, "[]", base, pc_list_of(p, index)) : NULL;
     if (call)
         return call;
     if (is_vector(base)) {

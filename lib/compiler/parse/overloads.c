@@ -42,7 +42,7 @@ static struct routine *routine_for(struct parser *p, const struct symbol *symbol
     if (symbol->kind != SYMBOL_FUNCTION_TEMPLATE)
         return NULL;
     struct pattern *pattern = symbol->pattern;
-    bool is_member = pattern->home->owner && !has_keyword(pattern->entry->keywords, KEY_FRIEND);
+    bool is_member = pattern->home->owner && !pc_is_friend(symbol);
     argument_list deduced;
     if (!pc_deduce_from_call(p, pattern, call->callee.arguments, arguments_for(p, call, is_member),
                              &deduced))
@@ -311,22 +311,14 @@ struct expr *pc_resolve_call(struct parser *p, struct call *call)
     return pc_build_call(p, choice.routine, call);
 }
 
-static bool is_member_function(const struct symbol *symbol)
-{
-    if (symbol->kind == SYMBOL_FUNCTION)
-        return symbol->routine->owner;
-    return symbol->home->owner && !(symbol->kind == SYMBOL_FUNCTION_TEMPLATE &&
-                                    has_keyword(symbol->pattern->entry->keywords, KEY_FRIEND));
-}
-
 static symbol_list operator_candidates(struct parser *p, const char *name, const struct type *first)
 {
     symbol_list candidates = {0};
     symbol_list members = {0};
     if (class_of(first))
-        members = pc_find_in(p, class_of(first)->scope, name, LOOKUP_ANY);
+        members = pc_find_in(p, scope_of(first), name, LOOKUP_ANY);
     PC_EACH (symbol, members)
-        if (is_member_function(*symbol))
+        if (!pc_is_friend(*symbol))
             PC_PUSH(p->cx, candidates, *symbol);
     /* Members of the class that the expression is in do not hide the others. */
     struct parser outside = *p;

@@ -9,9 +9,8 @@
 #ifndef PC_COMPILER_PARSER_H
 #define PC_COMPILER_PARSER_H
 
+#include "../queries.h"
 #include "symbols.h"
-
-#include <string.h>
 
 struct packing {
     const struct lexeme *from;
@@ -167,6 +166,17 @@ static inline struct class_info *enum_of(const struct type *type)
     return type->kind == TYPE_INTEGER ? (struct class_info *)type->record : NULL;
 }
 
+/* Of a class or an enum. */
+static inline struct scope *scope_of(const struct type *type)
+{
+    return ((struct class_info *)type->record)->scope;
+}
+
+static inline enum space space_named(enum keyword keyword)
+{
+    return (enum space)(SPACE_PRIVATE + (keyword - KEY_PRIVATE));
+}
+
 static inline bool is_integral(const struct type *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL;
@@ -204,6 +214,8 @@ void pc_read_lexemes(struct parser *p);
 void pc_check_certainty(struct parser *p, const struct lexeme *first);
 void pc_expect(struct parser *p, const char *text);
 const char *pc_expect_identifier(struct parser *p);
+
+/* skipping.c */
 bool pc_opens_group(const struct lexeme *lexeme);
 /* Each takes an opening bracket, and gives what follows its partner. */
 const struct lexeme *pc_skip_group(const struct lexeme *open);
@@ -229,7 +241,8 @@ const char *pc_missing_headers(struct parser *p, bool only_quoted);
 /* Runs the action on a copy of the cursor. Gives its failure, or NULL. */
 const struct failure *pc_attempt(struct parser *p, void (*action)(struct parser *, void *),
                                  void *state);
-/* Counts a level of nesting, which the caller takes off p->depth again. */
+void pc_count_work(struct parser *p);
+/* Counts that, and a level of nesting, which the caller takes off p->depth again. */
 void pc_descend(struct parser *p);
 /* A cursor for reading some other declaration. */
 struct parser pc_detour(struct parser *p, const struct lexeme *next, struct scope *scope);
@@ -251,6 +264,7 @@ symbol_list pc_declared(struct scope *scope, const char *name);
 symbol_list pc_all_declared(struct parser *p, struct scope *scope, const char *name);
 symbol_list pc_find_in(struct parser *p, struct scope *scope, const char *name, enum lookup lookup);
 symbol_list pc_find(struct parser *p, const char *name, enum lookup lookup);
+bool pc_is_friend(const struct symbol *symbol);
 void pc_find_by_arguments(struct parser *p, struct call *call);
 bool pc_from_prelude(const struct lexeme *position);
 
@@ -265,8 +279,6 @@ void pc_parse_namespace_alias(struct parser *p);
 
 /* types.c */
 extern const struct type pc_auto_type, pc_braces_type, pc_signed_char;
-void pc_declare_opencl_types(struct parser *p);
-const struct type *pc_vector_type(struct parser *p, const struct type *element, uint64_t count);
 const struct type *pc_qualify(struct parser *p, const struct type *type, uint64_t keywords);
 uint64_t pc_qualifiers(const struct type *type);
 const struct type *pc_without(struct parser *p, const struct type *type, uint64_t keywords);
@@ -275,7 +287,6 @@ const struct type *pc_pointer_into(struct parser *p, const struct type *type, en
 /* With a reference as the pointer that it becomes. */
 const struct type *pc_stored_type(struct parser *p, const struct type *type);
 const struct type *pc_decayed_type(struct parser *p, const struct type *type);
-const struct type *pc_innermost(const struct type *type);
 bool pc_identical(const struct type *a, const struct type *b);
 /* Identical but for their own qualifiers. */
 bool pc_alike(const struct type *a, const struct type *b);
@@ -306,8 +317,12 @@ struct symbol *pc_define_variable(struct parser *p, const struct specifiers *spe
 
 /* classes.c */
 struct class_info *pc_new_class(struct parser *p, const char *name, struct scope *parent);
+/* In C, and where a tag is only mentioned, it belongs to no class. */
+struct scope *pc_tag_scope(struct parser *p, bool is_declaration);
+/* Steps over a tag. NULL if it is not yet declared. */
+const struct type *pc_mentioned_tag(struct parser *p);
+bool pc_starts_definition(const struct lexeme *next);
 const struct type *pc_parse_class(struct parser *p);
-const struct type *pc_parse_enum(struct parser *p);
 void pc_open_class(struct parser *p, struct class_info *info);
 void pc_complete_class(struct parser *p, struct class_info *info);
 void pc_inherit_traits(struct class_info *info, const struct type *part);
@@ -316,6 +331,9 @@ struct symbol *pc_declare_field(struct parser *p, struct scope *scope,
 void pc_expose_members(struct parser *p, struct symbol *holder);
 /* How many steps of inheritance lead from one to the other, or -1. */
 int pc_base_distance(struct parser *p, const struct type *derived, const struct type *base);
+
+/* enums.c */
+const struct type *pc_parse_enum(struct parser *p);
 
 /* layout.c */
 void pc_lay_out_class(struct parser *p, struct class_info *info);
@@ -365,6 +383,9 @@ struct expr *pc_plain_lvalue(struct parser *p, struct expr *expr);
 /* What a value of the declared type, which may be a reference, stands for. */
 struct expr *pc_follow(struct parser *p, struct expr *stored, const struct type *declared);
 struct expr *pc_decay(struct parser *p, struct expr *expr);
+struct expr *pc_use_at(struct parser *p, struct variable *variable, struct place at);
+/* An array cannot be assigned, so it is declared with its value, ahead of the statement. */
+struct expr *pc_hold_array(struct parser *p, struct expr *initializer);
 struct expr *pc_new_temporary(struct parser *p, const struct type *type, struct place at);
 /* The temporary as an rvalue, once `fill` has run. */
 struct expr *pc_filled(struct parser *p, struct expr *fill, struct expr *temporary);
@@ -403,6 +424,9 @@ expr_list pc_list_of(struct parser *p, struct expr *expr);
 
 /* initializers.c */
 struct expr *pc_parse_braces(struct parser *p);
+/* An initialiser with no parts yet, whatever constructors and defaults the type has. */
+struct expr *pc_zeroed(struct parser *p, const struct type *type, struct place at);
+/* As `type{}` would. */
 struct expr *pc_zero_value(struct parser *p, const struct type *type, struct place at);
 struct expr *pc_from_braces(struct parser *p, struct expr *braces, const struct type *type);
 bool pc_is_string_for(const struct expr *expr, const struct type *type);
@@ -435,6 +459,8 @@ struct expr *pc_apply_conditional(struct parser *p, struct expr *condition, stru
 struct expr *pc_apply_index(struct parser *p, struct expr *base, struct expr *index);
 
 /* vectors.c */
+void pc_declare_opencl_types(struct parser *p);
+const struct type *pc_vector_type(struct parser *p, const struct type *element, uint64_t count);
 struct expr *pc_select_components(struct parser *p, struct expr *vector, const char *letters);
 struct expr *pc_vector_literal(struct parser *p, const struct type *type, expr_list parts,
                                struct place at);

@@ -244,7 +244,7 @@ static struct expr *call_object(struct parser *p, struct expr *object)
         INVALID(p, p->next->at, "a '%s' cannot be called", pc_show_type(p, object->type));
     struct name_use callee = {.text = pc_name(p->cx, "operator()"),
                               .at = p->next->at,
-                              .qualifier = class_of(object->type)->scope};
+                              .qualifier = scope_of(object->type)};
     callee.symbols = pc_find_in(p, callee.qualifier, callee.text, LOOKUP_ANY);
     return parse_call(p, callee, object);
 }

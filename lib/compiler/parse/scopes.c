@@ -199,7 +199,7 @@ static void search_scope(struct parser *p, struct scope *scope, struct search *s
     PC_EACH (base, scope->owner->bases) {
         search->is_qualified = true;
         if (is_qualified || !base->is_dependent)
-            search_scope(p, class_of(base->type)->scope, search);
+            search_scope(p, scope_of(base->type), search);
     }
     search->is_qualified = is_qualified;
     p->depth--;
@@ -210,8 +210,7 @@ static void add_scope(struct parser *p, scope_list *scopes, struct scope *scope)
     PC_EACH (known, *scopes)
         if (*known == scope)
             return;
-    pc_descend(p);
-    p->depth--;
+    pc_count_work(p);
     PC_PUSH(p->cx, *scopes, scope);
 }
 
@@ -288,7 +287,7 @@ static void add_associated(struct parser *p, scope_list *scopes, const struct ty
     p->depth--;
 }
 
-static bool is_friend(const struct symbol *symbol)
+bool pc_is_friend(const struct symbol *symbol)
 {
     if (symbol->kind == SYMBOL_FUNCTION)
         return has_keyword(symbol->routine->keywords, KEY_FRIEND);
@@ -313,7 +312,7 @@ void pc_find_by_arguments(struct parser *p, struct call *call)
         symbol_list symbols = pc_all_declared(p, *scope, call->callee.text);
         PC_EACH (symbol, symbols) {
             bool is_visible = (*scope)->kind == SCOPE_CLASS
-                                  ? is_friend(*symbol)
+                                  ? pc_is_friend(*symbol)
                                   : p->scope->is_in_template || (*symbol)->position <= p->next ||
                                         (p->body && p->body->routine->owner);
             if ((*symbol)->kind >= SYMBOL_FUNCTION && is_visible && !pc_map_get(&seen, *symbol))

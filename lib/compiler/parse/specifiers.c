@@ -198,7 +198,7 @@ struct specifiers pc_parse_specifiers(struct parser *p)
             specifiers.type = parse_decltype(p);
         } else if (keyword && keyword < KEY_OTHER) {
             if (keyword >= KEY_PRIVATE)
-                specifiers.space = (enum space)(SPACE_PRIVATE + (keyword - KEY_PRIVATE));
+                specifiers.space = space_named(keyword);
             specifiers.keywords |= KEY_BIT(keyword);
             longs += keyword == KEY_LONG;
             p->next += keyword == KEY_EXTERN && p->next[1].kind == TOKEN_STRING ? 2 : 1;

@@ -248,7 +248,7 @@ static struct expr *range_limit(struct parser *p, struct expr *range, const char
                         .object = pc_copy_expr(p->cx, range, NULL)};
     if (!class_of(call.object->type))
         INVALID(p, at, "cannot loop over a '%s'", pc_show_type(p, call.object->type));
-    call.callee.qualifier = class_of(call.object->type)->scope;
+    call.callee.qualifier = scope_of(call.object->type);
     call.callee.symbols = pc_find_in(p, call.callee.qualifier, call.callee.text, LOOKUP_ANY);
     if (!call.callee.symbols.count)
         UNSUPPORTED(p, at, "a range whose '%s' is not a method", name);

@@ -13,55 +13,9 @@ static struct type *copy_type(struct parser *p, const struct type *model)
     return type;
 }
 
-const struct type *pc_vector_type(struct parser *p, const struct type *element, uint64_t count)
-{
-    return copy_type(p, &(struct type){.kind = TYPE_VECTOR,
-                                       .bytes = element->bytes * (unsigned)(count + (count == 3)),
-                                       .count = count,
-                                       .element = element});
-}
-
-static void predeclare(struct parser *p, const char *name, const struct type *type)
-{
-    pc_add_symbol(p, p->source->global, SYMBOL_TYPE, pc_name(p->cx, name), p->source->first)->type =
-        type;
-}
-
-void pc_declare_opencl_types(struct parser *p)
-{
-    static const struct {
-        const char *name;
-        const struct type *type;
-        bool has_vectors;
-    } types[] = {
-        {"char", &pc_char, true},        {"uchar", &pc_uchar, true},
-        {"short", &pc_short, true},      {"ushort", &pc_ushort, true},
-        {"int", &pc_int, true},          {"uint", &pc_uint, true},
-        {"long", &pc_long, true},        {"ulong", &pc_ulong, true},
-        {"float", &pc_float, true},      {"double", &pc_double, true},
-        {"half", &pc_half, true},        {"size_t", &pc_ulong, false},
-        {"ptrdiff_t", &pc_long, false},  {"intptr_t", &pc_long, false},
-        {"uintptr_t", &pc_ulong, false}, {"event_t", &pc_uint, false},
-    };
-    static const unsigned lengths[] = {2, 3, 4, 8, 16};
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        predeclare(p, types[i].name, types[i].type);
-        for (size_t j = 0; types[i].has_vectors && j < sizeof lengths / sizeof *lengths; j++)
-            predeclare(p, pc_format(p->cx, "%s%u", types[i].name, lengths[j]),
-                       pc_vector_type(p, types[i].type, lengths[j]));
-    }
-}
-
-const struct type *pc_innermost(const struct type *type)
-{
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    return type;
-}
-
 uint64_t pc_qualifiers(const struct type *type)
 {
-    type = pc_innermost(type);
+    type = pc_innermost_element(type);
     return (type->is_const ? KEY_BIT(KEY_CONST) : 0) |
            (type->is_volatile ? KEY_BIT(KEY_VOLATILE) : 0);
 }
@@ -200,7 +154,7 @@ const struct type *pc_deduce_auto(struct parser *p, const struct type *type, str
 
 void pc_require_complete(struct parser *p, const struct type *type, struct place at)
 {
-    struct class_info *info = class_of(pc_innermost(type));
+    struct class_info *info = class_of(pc_innermost_element(type));
     if (info)
         pc_complete_class(p, info);
     if (type->kind == TYPE_VOID || type->kind == TYPE_OPAQUE || (info && !info->record.is_complete))

@@ -54,6 +54,13 @@ static enum space space_of(const struct expr *expr)
     return expr->kind == EXPR_STRING ? SPACE_CONSTANT : SPACE_PRIVATE;
 }
 
+struct expr *pc_use_at(struct parser *p, struct variable *variable, struct place at)
+{
+    struct expr *use = pc_use(p->cx, variable);
+    use->at = at;
+    return use;
+}
+
 struct expr *pc_new_temporary(struct parser *p, const struct type *type, struct place at)
 {
     pc_require_complete(p, type, at);
@@ -62,9 +69,15 @@ struct expr *pc_new_temporary(struct parser *p, const struct type *type, struct 
     variable->at = at;
     pc_map_put(p->cx, &p->source->temporaries, variable, variable);
     pc_add_declaration(p->cx, p->block, variable, NULL);
-    struct expr *use = pc_use(p->cx, variable);
-    use->at = at;
-    return use;
+    return pc_use_at(p, variable, at);
+}
+
+struct expr *pc_hold_array(struct parser *p, struct expr *initializer)
+{
+    struct variable *variable = pc_private_variable(p->cx, "array", initializer->type);
+    variable->at = initializer->at;
+    pc_add_declaration(p->cx, p->block, variable, initializer);
+    return pc_use_at(p, variable, variable->at);
 }
 
 struct expr *pc_sequence(struct parser *p, struct expr *first, struct expr *second)
@@ -219,9 +232,8 @@ struct expr *pc_implied_object(struct parser *p, const struct class_info *owner)
 {
     if (!p->body || !p->body->routine->owner)
         return NULL;
-    struct expr *self = pc_use(p->cx, p->body->routine->function.parameters.items[0]);
-    self->at = p->next[-1].at;
-    self = pc_pointee(p, self);
+    struct expr *self =
+        pc_pointee(p, pc_use_at(p, p->body->routine->function.parameters.items[0], p->next[-1].at));
     if (owner && pc_base_distance(p, self->type, owner->type) >= 0)
         return self;
     if (class_of(self->type)->captured_this)
@@ -231,8 +243,7 @@ struct expr *pc_implied_object(struct parser *p, const struct class_info *owner)
 
 static struct expr *variable_value(struct parser *p, const struct symbol *symbol, struct place at)
 {
-    struct expr *use = pc_use(p->cx, symbol->variable);
-    use->at = at;
+    struct expr *use = pc_use_at(p, symbol->variable, at);
     use->type = pc_stored_type(p, symbol->type);
     return symbol->inner ? pc_select_field(p, use, symbol->inner) : pc_follow(p, use, symbol->type);
 }

@@ -1,5 +1,46 @@
-/* OpenCL C's vectors: components, literals and the type of a comparison. */
+/* OpenCL C's own types, and its vectors' components and literals. */
 #include "parser.h"
+
+const struct type *pc_vector_type(struct parser *p, const struct type *element, uint64_t count)
+{
+    struct type *type = PC_NEW(p->cx, struct type);
+    *type = (struct type){.kind = TYPE_VECTOR,
+                          .bytes = element->bytes * (unsigned)(count + (count == 3)),
+                          .count = count,
+                          .element = element};
+    return type;
+}
+
+static void predeclare(struct parser *p, const char *name, const struct type *type)
+{
+    pc_add_symbol(p, p->source->global, SYMBOL_TYPE, pc_name(p->cx, name), p->source->first)->type =
+        type;
+}
+
+void pc_declare_opencl_types(struct parser *p)
+{
+    static const struct {
+        const char *name;
+        const struct type *type;
+        bool has_vectors;
+    } types[] = {
+        {"char", &pc_char, true},        {"uchar", &pc_uchar, true},
+        {"short", &pc_short, true},      {"ushort", &pc_ushort, true},
+        {"int", &pc_int, true},          {"uint", &pc_uint, true},
+        {"long", &pc_long, true},        {"ulong", &pc_ulong, true},
+        {"float", &pc_float, true},      {"double", &pc_double, true},
+        {"half", &pc_half, true},        {"size_t", &pc_ulong, false},
+        {"ptrdiff_t", &pc_long, false},  {"intptr_t", &pc_long, false},
+        {"uintptr_t", &pc_ulong, false}, {"event_t", &pc_uint, false},
+    };
+    static const unsigned lengths[] = {2, 3, 4, 8, 16};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        predeclare(p, types[i].name, types[i].type);
+        for (size_t j = 0; types[i].has_vectors && j < sizeof lengths / sizeof *lengths; j++)
+            predeclare(p, pc_format(p->cx, "%s%u", types[i].name, lengths[j]),
+                       pc_vector_type(p, types[i].type, lengths[j]));
+    }
+}
 
 const struct type *pc_mask_type(struct parser *p, const struct type *vector)
 {

@@ -88,16 +88,8 @@ static struct value number(struct evaluator *ev)
 
 static struct value character(struct evaluator *ev)
 {
-    static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";
     const char *literal = (ev->next++)->text, *text = strchr(literal, '\'') + 1;
-    int64_t code = (unsigned char)text[0];
-    if (code == '\\') {
-        const char *letter = strchr(letters, text[1]);
-        if (text[1] == 'x' || (text[1] >= '0' && text[1] <= '7'))
-            code = strtoll(text + 1 + (text[1] == 'x'), NULL, text[1] == 'x' ? 16 : 8);
-        else
-            code = (unsigned char)(letter ? codes[letter - letters] : text[1]);
-    }
+    int64_t code = pc_take_character(&text);
     return (struct value){.bits = (uint64_t)(*literal == '\'' ? (int8_t)code : code)};
 }
 

@@ -1,7 +1,5 @@
 #include "lexer.h"
 
-#include <string.h>
-
 enum { MAX_RAW_DELIMITER = 16 };
 
 static bool is_digit(char c)
@@ -218,6 +216,32 @@ void pc_lex_line(struct lexer *lexer, token_list *line)
 bool pc_is_one_token(const char *text, enum token_kind *kind)
 {
     return !*scan_token(text, kind) && *kind != TOKEN_OTHER;
+}
+
+unsigned pc_digit_value(char c)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char *found = c ? strchr(digits, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c) : NULL;
+    return found ? (unsigned)(found - digits) : 16;
+}
+
+unsigned pc_take_character(const char **text)
+{
+    static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
+    char first = *(*text)++;
+    if (first != '\\')
+        return (unsigned char)first;
+    bool is_hex = **text == 'x';
+    if (!is_hex && pc_digit_value(**text) >= 8) {
+        char escaped = *(*text)++;
+        const char *letter = strchr(letters, escaped);
+        return (unsigned char)(letter ? meanings[letter - letters] : escaped);
+    }
+    unsigned base = is_hex ? 16 : 8, value = 0;
+    *text += is_hex;
+    for (unsigned count = 0; pc_digit_value(**text) < base && (is_hex || count < 3); count++)
+        value = value * base + pc_digit_value(*(*text)++);
+    return value;
 }
 
 struct tokens pc_tokenize(struct context *cx, const char *text, struct place at)

@@ -4,8 +4,6 @@
 
 #include "lexer.h"
 
-#include <string.h>
-
 enum {
     MAX_SOURCE_MIB = 32, /* a header counts each time that it is included */
     MAX_INCLUDES = 20000,
