@@ -19,7 +19,8 @@ check-is-missing:
 	@echo "The tests need Check 0.15 or later. Install it and run configure again." >&2; false
 endif
 
-# A test of the command is NAME.sh, which reads support/shell.sh.
+# A test of the command is NAME.sh, which reads support/shell.sh. It must not share its NAME with a
+# test program: both would have one log, and only the program would run.
 SHELL_TESTS =
 TESTS += $(SHELL_TESTS)
 EXTRA_DIST += $(SHELL_TESTS) tests/support/shell.sh tests/fuzz
@@ -86,7 +87,7 @@ PROGRAM_TESTS += tests/crossings/files
 tests_crossings_files_LDADD = cli/libcommand.la $(LDADD)
 PROGRAM_TESTS += tests/matpower
 tests_matpower_LDADD = cli/libcommand.la $(LDADD)
-SHELL_TESTS += tests/pi.sh
+SHELL_TESTS += tests/pi_command.sh
 if HAVE_MPI
 check_PROGRAMS += examples/mpi_collatz
 examples_mpi_collatz_LDADD = libportcompute.la $(MPI_LIBS)
