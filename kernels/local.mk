@@ -1,4 +1,5 @@
 include_HEADERS += kernels/portcompute_workloads.h
+libinternal_la_SOURCES += kernels/ledger.c kernels/ledger.h
 libinternal_la_SOURCES += kernels/spread.c
 libinternal_la_SOURCES += kernels/team.c kernels/team.h
 libinternal_la_SOURCES += kernels/workload.c kernels/workload.h

@@ -1,11 +1,10 @@
 /*
  * A thread for each device takes ranges of a task's parts as it finishes them. Once none are left,
  * it races whichever device is furthest behind, so a slow device never holds up the end. The
- * caller's thread only watches: it reports progress, and stops the others.
+ * caller's thread only watches: it reports progress, saves the checkpoint and stops the others.
  */
-#include "error.h"
-#include "platform.h"
-#include "team.h"
+#include "checkpoint.h"
+#include "ledger.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -31,17 +30,19 @@ struct spread {
     pc_job_options options;
     worker *workers;
     size_t worker_count;
+    double started_ns;
 
     pc_mutex lock; /* over what follows, and the second half of each worker */
     pc_condition ended;
-    uint64_t parts_given, parts_kept;
+    pc_ledger ledger;
+    uint64_t next_part; /* all before it are done or given out */
     pc_status status;
     char message[1024];
 };
 
 static bool has_ended(const spread *shared)
 {
-    return shared->status || shared->parts_kept == shared->task->part_count;
+    return shared->status || shared->ledger.done == shared->task->part_count;
 }
 
 /* Keeps the first failure, whose message lives on the thread that met it. */
@@ -63,18 +64,48 @@ static double parts_computed(const worker *self)
 }
 
 /* Each range ends in a tail that leaves its device idle, so there should be few: they halve. */
-static uint64_t size_of_next_range(const worker *self)
+static double fair_range(const worker *self)
 {
     const spread *shared = self->shared;
     double all = (double)shared->task->part_count;
-    double left = all - (double)shared->parts_given;
     if (self->parts_done == 0)
-        return (uint64_t)fmin(ceil(self->guessed_share * all / 8), left);
+        return self->guessed_share * all / 8;
     double computed = 0;
     for (size_t i = 0; i < shared->worker_count; i++)
         computed += parts_computed(&shared->workers[i]);
-    double share = self->parts_done / computed;
-    return (uint64_t)fmin(ceil(share * fmax(left / 2, all / 8)), left);
+    return self->parts_done / computed * fmax((all - (double)shared->next_part) / 2, all / 8);
+}
+
+/* A checkpoint holds only whole ranges, so each should take a small part of its interval. */
+static double longest_range(const worker *self)
+{
+    const spread *shared = self->shared;
+    if (!shared->ledger.checkpoint)
+        return INFINITY;
+    double range_ns = pc_checkpoint_interval_ns(shared->ledger.checkpoint) / 4;
+    return self->parts_done * range_ns / (pc_now_ns() - shared->started_ns);
+}
+
+static bool is_open(const spread *shared, uint64_t part)
+{
+    return part < shared->task->part_count && !shared->ledger.is_done[part];
+}
+
+/* False when every part has been given out. */
+static bool take_fresh_range(worker *self)
+{
+    spread *shared = self->shared;
+    while (shared->next_part < shared->task->part_count && !is_open(shared, shared->next_part))
+        shared->next_part++;
+    if (shared->next_part == shared->task->part_count)
+        return false;
+    double wanted = fmin(fair_range(self), longest_range(self));
+    self->first = shared->next_part;
+    self->count = 1;
+    while ((double)self->count < wanted && is_open(shared, self->first + self->count))
+        self->count++;
+    shared->next_part += self->count;
+    return true;
 }
 
 static const worker *furthest_behind(const spread *shared)
@@ -99,15 +130,11 @@ static bool take_range(worker *self)
     if (has_ended(shared))
         return false;
     self->progress.fraction = 0;
-    self->is_racing = shared->parts_given == shared->task->part_count;
+    self->is_racing = !take_fresh_range(self);
     if (self->is_racing) {
         const worker *rival = furthest_behind(shared);
         self->first = rival->first;
         self->count = rival->count;
-    } else {
-        self->first = shared->task->first_part + shared->parts_given;
-        self->count = size_of_next_range(self);
-        shared->parts_given += self->count;
     }
     return true;
 }
@@ -115,8 +142,7 @@ static bool take_range(worker *self)
 static void keep_range(worker *self)
 {
     spread *shared = self->shared;
-    shared->task->keep(shared->task->output, self->state);
-    shared->parts_kept += self->count;
+    pc_ledger_enter(&shared->ledger, self->state, self->first, self->count);
     self->parts_done += (double)self->count;
     for (size_t i = 0; i < shared->worker_count; i++)
         if (shared->workers[i].first == self->first)
@@ -149,7 +175,7 @@ static void *run_worker(void *argument)
                        .gpu_share = limits->gpu_share, .on_progress = note_progress, .user = self));
     pc_mutex_lock(&shared->lock);
     while (take_range(self)) {
-        uint64_t first = self->first, count = self->count;
+        uint64_t first = shared->task->first_part + self->first, count = self->count;
         pc_mutex_unlock(&shared->lock);
         work.total.fraction = 0;
         pc_status status =
@@ -170,7 +196,7 @@ static void *run_worker(void *argument)
 
 static void sum_progress(pc_workload *work, const pc_progress *before, const spread *shared)
 {
-    double parts = (double)shared->parts_kept;
+    double parts = (double)shared->ledger.done;
     pc_progress sum = *before;
     for (size_t i = 0; i < shared->worker_count; i++) {
         const worker *other = &shared->workers[i];
@@ -191,6 +217,8 @@ static void watch(pc_workload *work, const pc_progress *before, spread *shared)
         pc_mutex_unlock(&shared->lock);
         pc_status status = pc_workload_check(work);
         pc_mutex_lock(&shared->lock);
+        if (!status)
+            status = pc_ledger_save_if_due(&shared->ledger);
         if (status)
             stop(shared, status, NULL);
         else if (!has_ended(shared))
@@ -201,10 +229,8 @@ static void watch(pc_workload *work, const pc_progress *before, spread *shared)
 
 static pc_status run_workers(pc_workload *work, spread *shared)
 {
-    if (work->options.checkpoint)
-        return pc_fail(PC_ERROR_UNSUPPORTED, "a checkpoint cannot follow several devices in one "
-                                             "process: use one device, or one rank for each");
     pc_progress before = work->total;
+    shared->started_ns = pc_now_ns();
     pc_mutex_init(&shared->lock);
     pc_condition_init(&shared->ended);
     pc_mutex_lock(&shared->lock);
@@ -260,6 +286,13 @@ static size_t choose_workers(spread *shared, pc_device *const *devices, size_t d
     return count;
 }
 
+static pc_status run_shared(pc_workload *work, spread *shared)
+{
+    pc_status status = pc_ledger_open(&shared->ledger, shared->task, work->options.checkpoint);
+    return pc_ledger_close(&shared->ledger, status ? status : run_workers(work, shared));
+}
+
+/* A checkpoint then follows each launch, and loses less than a ledger would. */
 static pc_status run_alone(pc_workload *work, const pc_task *task, const worker *only)
 {
     work->device = only->device;
@@ -283,8 +316,8 @@ pc_status pc_workload_spread(pc_workload *work, const pc_task *task)
             choose_workers(&shared, work->team ? work->team->devices : &work->device, device_count);
         for (size_t i = 0; i < shared.worker_count; i++)
             shared.workers[i].state = states + i * task->state_bytes;
-        status = shared.worker_count == 1 ? run_alone(work, task, shared.workers)
-                                          : run_workers(work, &shared);
+        bool is_alone = shared.worker_count == 1 && !pc_ledger_is_next(work->options.checkpoint);
+        status = is_alone ? run_alone(work, task, shared.workers) : run_shared(work, &shared);
     } else {
         status = pc_fail_host_memory();
     }

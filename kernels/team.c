@@ -101,8 +101,7 @@ static pc_status add_named(pc_team *team, const char *backend, const char *name)
                  : pc_fail(PC_ERROR_ARGUMENT, "the list of devices has an empty entry");
 }
 
-/* The comma that ends an entry. One in parentheses belongs to a name: "llvmpipe (LLVM, 256 bits)".
- */
+/* Up to a comma, unless that is in parentheses, as in "llvmpipe (LLVM, 256 bits)". */
 static size_t entry_length(const char *list)
 {
     size_t length = 0;

@@ -25,8 +25,11 @@ typedef struct pc_task {
                          const void *input);
     /* Takes the result that compute left. Never concurrent, and just once for each part. */
     void (*keep)(void *output, const void *state);
+    /* Of all that decides the parts' results, by which a checkpoint knows the task. */
+    uint64_t (*digest)(const void *input);
     const void *input;
     void *output;
+    size_t output_bytes; /* which a checkpoint saves as they are */
 } pc_task;
 
 /* As pc_workload_begin, for a workload whose tasks the team's devices share. */

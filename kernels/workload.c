@@ -124,10 +124,11 @@ static bool forward_progress(const pc_progress *launch, void *user)
     return work->options.on_progress(&sum, work->options.user);
 }
 
-static pc_status fail_time_limit(const pc_workload *work)
+static pc_status fail_time_limit(const pc_workload *work, bool is_saved)
 {
-    return pc_fail(PC_ERROR_TIME_LIMIT, "the job reached its time limit of %g s, %.0f%% done",
-                   work->options.timeout_seconds, floor(work->total.fraction * 100));
+    return pc_fail(PC_ERROR_TIME_LIMIT, "the job reached its time limit of %g s, %.0f%% done%s",
+                   work->options.timeout_seconds, floor(work->total.fraction * 100),
+                   is_saved ? ". Its checkpoint is saved" : "");
 }
 
 static double seconds_left(const pc_workload *work)
@@ -141,7 +142,8 @@ pc_status pc_workload_check(pc_workload *work)
     if ((options->cancel && *options->cancel) || (options->on_progress && work->total.launches &&
                                                   !forward_progress(&PC_PROGRESS_INIT, work)))
         return pc_fail(PC_ERROR_CANCELLED, "the job was cancelled");
-    return options->timeout_seconds > 0 && seconds_left(work) <= 0 ? fail_time_limit(work) : PC_OK;
+    bool is_late = options->timeout_seconds > 0 && seconds_left(work) <= 0;
+    return is_late ? fail_time_limit(work, false) : PC_OK;
 }
 
 pc_status pc_workload_run(pc_workload *work, const pc_workload_kernel *kernel, double until,
@@ -169,7 +171,9 @@ pc_status pc_workload_run(pc_workload *work, const pc_workload_kernel *kernel, d
     work->until = fmin(fmax(until, work->total.fraction), 1);
     status = pc_run(compiled, &step, args);
     work->total = with_launch(work, &report);
-    return status == PC_ERROR_TIME_LIMIT ? fail_time_limit(work) : status;
+    if (status != PC_ERROR_TIME_LIMIT)
+        return status;
+    return fail_time_limit(work, options.checkpoint && report.launches);
 }
 
 pc_status pc_workload_end(pc_workload *work, pc_status status)

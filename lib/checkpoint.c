@@ -118,12 +118,16 @@ void pc_checkpoint_pass_record(pc_checkpoint *checkpoint, size_t bytes)
     checkpoint->record_at += bytes;
 }
 
+double pc_checkpoint_interval_ns(const pc_checkpoint *checkpoint)
+{
+    if (checkpoint->interval_ns > 0)
+        return checkpoint->interval_ns;
+    return fmax(DEFAULT_INTERVAL_NS, INTERVAL_OVER_COST * checkpoint->save_cost_ns);
+}
+
 bool pc_checkpoint_is_due(const pc_checkpoint *checkpoint)
 {
-    double interval_ns = checkpoint->interval_ns;
-    if (interval_ns == 0)
-        interval_ns = fmax(DEFAULT_INTERVAL_NS, INTERVAL_OVER_COST * checkpoint->save_cost_ns);
-    return pc_now_ns() - checkpoint->saved_ns >= interval_ns;
+    return pc_now_ns() - checkpoint->saved_ns >= pc_checkpoint_interval_ns(checkpoint);
 }
 
 static void *write_image(void *argument)

@@ -1,6 +1,7 @@
 /*
  * A checkpoint's file: a signature, a version, one record for each job that has used it, and a
- * checksum. Only the last record's job can be unfinished. record.c knows what is in a record.
+ * checksum. Only the last record's job can be unfinished. record.c knows what is in a record,
+ * and kernels/ledger.c in that of work which several devices share.
  */
 #ifndef PC_CHECKPOINT_H
 #define PC_CHECKPOINT_H
@@ -34,6 +35,7 @@ struct archive *pc_checkpoint_rewrite_record(pc_checkpoint *checkpoint);
 /* The current job has finished, and its record has this size. */
 void pc_checkpoint_pass_record(pc_checkpoint *checkpoint, size_t bytes);
 
+double pc_checkpoint_interval_ns(const pc_checkpoint *checkpoint);
 bool pc_checkpoint_is_due(const pc_checkpoint *checkpoint);
 /* Gathering what to save began at started_ns. */
 pc_status pc_checkpoint_start_write(pc_checkpoint *checkpoint, double started_ns);

@@ -8,6 +8,11 @@ need_mpi() {
     command -v mpirun >/dev/null || skip "mpirun is not installed"
 }
 
+need_two_devices() {
+    export POCL_DEVICES="pthread basic"
+    portcompute devices | grep -q '^opencl 1:' || skip "there is only one OpenCL device"
+}
+
 four_ranks() {
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n 4 "$@"
 }
@@ -29,8 +34,7 @@ test_bad_positions() {
 }
 
 test_two_devices() {
-    export POCL_DEVICES="pthread basic"
-    portcompute devices | grep -q '^opencl 1:' || skip "there is only one OpenCL device"
+    need_two_devices
     assert_equal "$(portcompute pi 50000 --device opencl:0,opencl:1)" 130093691
     assert_equal "$(portcompute pi 19437 --device all)" 999921285
     assert_fails 1 abacus pi 1 --device 0,abacus
@@ -41,6 +45,18 @@ test_checkpoint() {
     portcompute pi 100000 --checkpoint saved --timeout 0.1 >digits 2>stderr || status=$?
     [ "$status" = 0 ] || assert_equal "$status" 124
     assert_equal "$(portcompute pi 100000 --checkpoint saved)" 641260024
+    [ ! -e saved ] || fail "the checkpoint is still there"
+}
+
+test_two_devices_with_a_checkpoint() {
+    need_two_devices
+    set -- --device opencl:0,opencl:1 --checkpoint saved
+    "$PORTCOMPUTE" pi 100000 "$@" --checkpoint-seconds 0.01 >digits &
+    until [ -e saved ] || ! kill -0 $!; do sleep 0.01; done
+    kill -KILL $! || true
+    wait $! && skip "the job ended before it could be stopped"
+    assert_fails 1 "other input" pi 100001 "$@"
+    assert_equal "$(portcompute pi 100000 "$@")" 641260024
     [ ! -e saved ] || fail "the checkpoint is still there"
 }
 

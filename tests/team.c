@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void close_team(void *team)
 {
@@ -64,11 +65,13 @@ END_TEST
 /* ---- Sharing out, with devices that only pretend to compute ---- */
 
 enum { FIRST_PART = 10, PARTS = 100, MEMBERS = 3 };
-typedef enum conduct { WORKS, STALLS, FAILS } conduct;
+typedef enum conduct { WORKS, STALLS, TIRES, FAILS } conduct;
 
 typedef struct script {
     pc_device *devices[MEMBERS];
     conduct conducts[MEMBERS];
+    size_t absent;   /* members, from the last */
+    uint64_t digest; /* of the input */
 } script;
 
 typedef struct range {
@@ -84,11 +87,13 @@ static pc_status pretend(void *state, pc_workload *work, uint64_t first, uint64_
         member++;
     *(range *)state = (range){first, count};
     work->total.launches++;
+    bool stalls = team->conducts[member] == STALLS ||
+                  (team->conducts[member] == TIRES && work->total.launches > PARTS / 2);
     pc_status status;
     do {
         pc_sleep_ns(1e6);
         status = pc_workload_check(work);
-    } while (!status && team->conducts[member] == STALLS);
+    } while (!status && stalls);
     return team->conducts[member] == FAILS ? pc_fail(PC_ERROR_FAULT, "out of order") : status;
 }
 
@@ -97,6 +102,11 @@ static void count_parts(void *output, const void *state)
     const range *done = state;
     for (uint64_t part = done->first; part < done->first + done->count; part++)
         ((int *)output)[part]++;
+}
+
+static uint64_t digest_script(const void *input)
+{
+    return ((const script *)input)->digest;
 }
 
 static pc_status play(script team, int *times_kept, const pc_job_options *options)
@@ -108,12 +118,20 @@ static pc_status play(script team, int *times_kept, const pc_job_options *option
                     .state_bytes = sizeof(range),
                     .compute = pretend,
                     .keep = count_parts,
+                    .digest = digest_script,
                     .input = &team,
-                    .output = times_kept};
-    pc_team members = {.devices = team.devices, .device_count = MEMBERS};
+                    .output = times_kept,
+                    .output_bytes = (FIRST_PART + PARTS) * sizeof *times_kept};
+    pc_team members = {.devices = team.devices, .device_count = MEMBERS - team.absent};
     pc_workload work;
     ASSERT_OK(pc_workload_begin_on_team(&work, &members, options));
     return pc_workload_end(&work, pc_workload_spread(&work, &task));
+}
+
+static void assert_kept_once(const int *times_kept)
+{
+    for (int part = 0; part < FIRST_PART + PARTS; part++)
+        ck_assert_int_eq(times_kept[part], part >= FIRST_PART);
 }
 
 START_TEST(keeps_each_part_once_even_if_devices_stall)
@@ -125,8 +143,7 @@ START_TEST(keeps_each_part_once_even_if_devices_stall)
     };
     int times_kept[FIRST_PART + PARTS] = {0};
     ASSERT_OK(play(scripts[_i], times_kept, NULL));
-    for (int part = 0; part < FIRST_PART + PARTS; part++)
-        ck_assert_int_eq(times_kept[part], part >= FIRST_PART);
+    assert_kept_once(times_kept);
 }
 END_TEST
 
@@ -147,6 +164,61 @@ START_TEST(stops_every_device)
                  PC_ERROR_TIME_LIMIT, "0.05 s");
     ASSERT_FAILS(play(stalled, times_kept, PC_JOB_OPTIONS(.on_progress = refuse)),
                  PC_ERROR_CANCELLED, "cancelled");
+}
+END_TEST
+
+/* ---- Checkpoints ---- */
+
+/* Saving is always due, so every range is one part. */
+static pc_checkpoint *open_checkpoint(const char *name)
+{
+    pc_checkpoint *checkpoint;
+    ASSERT_OK(pc_checkpoint_open(&checkpoint, test_scratch_path(name), 1e-9));
+    return checkpoint;
+}
+
+/* Once there is a file, a link to it keeps what a crash would have left. */
+static bool stop_once_saved(const pc_progress *progress, void *user)
+{
+    const char *const *paths = user;
+    return progress->fraction == 0 || link(paths[0], paths[1]) != 0;
+}
+
+/* Returns how many parts had to be computed. */
+static uint64_t finish_from(const char *name, script team)
+{
+    int times_kept[FIRST_PART + PARTS] = {0};
+    pc_progress report = PC_PROGRESS_INIT;
+    pc_checkpoint *checkpoint = open_checkpoint(name);
+    ASSERT_OK(play(team, times_kept, PC_JOB_OPTIONS(.report = &report, .checkpoint = checkpoint)));
+    ASSERT_OK(pc_checkpoint_close(checkpoint));
+    assert_kept_once(times_kept);
+    return report.launches;
+}
+
+/* The stalled devices leave gaps among the parts that are done. */
+START_TEST(any_devices_carry_on_from_a_checkpoint)
+{
+    int times_kept[FIRST_PART + PARTS] = {0};
+    const char *paths[] = {test_scratch_path("stopped"), test_scratch_path("crashed")};
+    pc_checkpoint *checkpoint = open_checkpoint("stopped");
+    ASSERT_FAILS(play((script){.conducts = {STALLS, TIRES, STALLS}}, times_kept,
+                      PC_JOB_OPTIONS(.on_progress = stop_once_saved, .user = paths,
+                                     .checkpoint = checkpoint)),
+                 PC_ERROR_CANCELLED, "checkpoint is saved");
+    ASSERT_OK(pc_checkpoint_close(checkpoint));
+    uint64_t left = PARTS;
+    for (size_t part = 0; part < COUNT(times_kept); part++)
+        left -= (uint64_t)times_kept[part];
+
+    checkpoint = open_checkpoint("stopped");
+    ASSERT_FAILS(play((script){.digest = 1}, times_kept, PC_JOB_OPTIONS(.checkpoint = checkpoint)),
+                 PC_ERROR_CHECKPOINT, "other input");
+    ASSERT_OK(pc_checkpoint_remove(checkpoint));
+
+    ck_assert_uint_eq(finish_from("stopped", (script){.absent = MEMBERS - 1}), left);
+    ck_assert_uint_eq(finish_from("stopped", (script){0}), 0);
+    finish_from("crashed", (script){0});
 }
 END_TEST
 
@@ -226,6 +298,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, refuses_bad_options);
     tcase_add_loop_test(tests, keeps_each_part_once_even_if_devices_stall, 0, 3);
     tcase_add_test(tests, stops_every_device);
+    tcase_add_test(tests, any_devices_carry_on_from_a_checkpoint);
     tcase_add_test(tests, pi_on_cuda_beside_opencl);
     tcase_add_test(tests, pi_on_all_devices);
     tcase_add_test(tests, pi_over_ranks);

@@ -4,8 +4,10 @@
  */
 #include "kernels/team.h"
 
+#include "archive.h"
 #include "error.h"
 #include "launches.h"
+#include "options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,8 +44,6 @@ size_t pc_lines_segment_count(const pc_lines *lines)
 
 static pc_status check_parts(const pc_lines *lines)
 {
-    if (!lines || lines->struct_size < sizeof *lines)
-        return pc_fail(PC_ERROR_ARGUMENT, "the lines are NULL or have no size: use PC_LINES");
     if (!lines->part_count)
         return PC_OK;
     if (!lines->part_starts)
@@ -67,8 +67,7 @@ static int compare_doubles(const void *first, const void *second)
     return (x > y) - (x < y);
 }
 
-/* The sort resolves both axes alike, which fails only for the likes of volts against nanoseconds.
- */
+/* The sort resolves both axes alike, which fails only for such as volts against nanoseconds. */
 static Point units_for(int log_aspect)
 {
     enum { TOLERATED = 20, MOST = 1000 };
@@ -197,27 +196,54 @@ static void keep_strips(void *output, const void *own)
         crosses[i] |= state->crosses[i];
 }
 
-static pc_status find_crossings(pc_workload *work, const pc_lines *lines, uint8_t *crosses)
+static uint64_t digest_problem(const void *input)
 {
-    pc_status status = check_parts(lines);
+    const problem *task = input;
+    const pc_lines *lines = task->lines;
+    size_t parts = lines->part_count, first = lines->part_starts[0];
+    uint64_t digest = pc_digest(0, task->edges, sizeof task->edges);
+    digest = pc_digest(digest, lines->part_starts, (parts + 1) * sizeof(size_t));
+    if (lines->part_polylines)
+        digest = pc_digest(digest, lines->part_polylines, parts * sizeof(uint32_t));
+    return pc_digest(digest, &lines->xy[2 * first],
+                     (lines->part_starts[parts] - first) * sizeof(Point));
+}
+
+static pc_status read_lines(pc_lines *lines, const pc_lines *given)
+{
+    if (!given)
+        return pc_fail_null("the PC_LINES");
+    pc_status status = pc_struct_read(lines, sizeof *lines, given, "PC_LINES");
+    return status ? status : check_parts(lines);
+}
+
+static pc_status find_crossings(pc_workload *work, const pc_lines *given, uint8_t *crosses)
+{
+    pc_lines lines;
+    pc_status status = read_lines(&lines, given);
     if (status)
         return status;
-    problem task = {.lines = lines, .segment_count = (unsigned)pc_lines_segment_count(lines)};
-    if (!task.segment_count)
+    problem input = {.lines = &lines, .segment_count = (unsigned)pc_lines_segment_count(&lines)};
+    if (!input.segment_count)
         return PC_OK;
     if (!crosses)
         return pc_fail_null("the array for the answer");
-    memset(crosses, 0, task.segment_count);
-    survey(&task);
+    memset(crosses, 0, input.segment_count);
+    survey(&input);
     size_t flag_bytes =
-        pc_divide_up(task.segment_count, sizeof(device_state)) * sizeof(device_state);
-    return pc_workload_spread(work, &(pc_task){.part_count = STRIPS,
-                                               .needs_doubles = true,
-                                               .state_bytes = sizeof(device_state) + flag_bytes,
-                                               .compute = search_strips,
-                                               .keep = keep_strips,
-                                               .input = &task,
-                                               .output = crosses});
+        pc_divide_up(input.segment_count, sizeof(device_state)) * sizeof(device_state);
+    pc_task task = {
+        .part_count = STRIPS,
+        .needs_doubles = true,
+        .state_bytes = sizeof(device_state) + flag_bytes,
+        .compute = search_strips,
+        .keep = keep_strips,
+        .digest = digest_problem,
+        .input = &input,
+        .output = crosses,
+        .output_bytes = input.segment_count,
+    };
+    return pc_workload_spread(work, &task);
 }
 
 pc_status pc_crossings(pc_device *device, const pc_lines *lines, uint8_t *crosses,

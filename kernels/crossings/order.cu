@@ -125,8 +125,7 @@ __device__ void merge_piece(Key *merged, const Key *keys, unsigned start, unsign
     }
 }
 
-/* Merges sorted lists in pairs. A thread writes `share` places; that and `width` are powers of two.
- */
+/* Merges sorted lists in pairs, `share` places a thread. That and `width` are powers of two. */
 __global__ void merge_keys(Key *merged, const Key *keys, unsigned count, unsigned width,
                            unsigned share)
 {

@@ -1,5 +1,6 @@
 #include "pi.h"
 
+#include "archive.h"
 #include "error.h"
 #include "kernels/team.h"
 #include "sum.h"
@@ -23,6 +24,11 @@ static void keep_parts(void *total, const void *sum)
 {
     for (int word = 0; word < PI_WORDS; word++)
         ((pc_pi_sum *)total)->columns[word] += ((const pc_pi_sum *)sum)->columns[word];
+}
+
+static uint64_t digest_plan(const void *plan)
+{
+    return pc_digest(0, plan, sizeof(pc_pi_plan));
 }
 
 /* A rank that failed takes part too, so that none waits for it or trusts a sum that lacks it. */
@@ -54,8 +60,10 @@ static pc_status sum_series(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan 
         .state_bytes = sizeof *sum,
         .compute = compute_parts,
         .keep = keep_parts,
+        .digest = digest_plan,
         .input = plan,
         .output = sum,
+        .output_bytes = sizeof *sum,
     };
     *sum = (pc_pi_sum){0};
     pc_status status = pc_workload_spread(work, &task);

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "error.h"
+#include "options.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -37,8 +38,6 @@ static bool is_divisor(double value)
 
 static pc_status check_shape(const pc_power_grid *grid)
 {
-    if (!grid || grid->struct_size < sizeof *grid)
-        return pc_fail(PC_ERROR_ARGUMENT, "the grid is NULL or has no size: use PC_POWER_GRID");
     if (grid->bus_count == 0)
         return pc_fail(PC_ERROR_ARGUMENT, "the grid has no buses");
     if (!grid->buses || (grid->branch_count && !grid->branches))
@@ -250,10 +249,14 @@ pc_status pc_ybus_plan_create(pc_ybus_plan *plan, pc_power_grid_fault *fault,
                               const pc_power_grid *grid)
 {
     pc_power_grid_fault unwanted;
-    planner maker = {.grid = grid, .plan = plan, .fault = fault ? fault : &unwanted};
+    pc_power_grid own;
+    planner maker = {.grid = &own, .plan = plan, .fault = fault ? fault : &unwanted};
     *plan = (pc_ybus_plan){0};
     *maker.fault = (pc_power_grid_fault){0};
-    pc_status status = check_shape(grid);
+    pc_status status = grid ? pc_struct_read(&own, sizeof own, grid, "PC_POWER_GRID")
+                            : pc_fail_null("the PC_POWER_GRID");
+    if (!status)
+        status = check_shape(&own);
     if (!status)
         status = allocate(&maker);
     if (!status)

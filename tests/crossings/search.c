@@ -103,6 +103,8 @@ START_TEST(segments_count_over_parts_and_labels_join_parts)
     assert_finds(&lines, (uint8_t[]){0, 1, 1, 1, 1}, "apart");
     lines.part_polylines = labels;
     assert_finds(&lines, (uint8_t[]){0, 0, 0, 1, 1}, "joined");
+    lines.struct_size = offsetof(pc_lines, part_polylines);
+    assert_finds(&lines, (uint8_t[]){0, 1, 1, 1, 1}, "from a release without labels");
     ASSERT_OK(pc_crossings(test_device(), PC_LINES(.part_count = 0), NULL, NULL));
 }
 END_TEST
@@ -252,20 +254,28 @@ static void close_device(void *device)
     pc_device_close(device);
 }
 
+/* The test's device, after a second handle on it. */
+static pc_team *open_twins(void)
+{
+    pc_team *team = test_alloc(sizeof *team);
+    *team = (pc_team){.devices = test_alloc(2 * sizeof(pc_device *)), .device_count = 2};
+    ASSERT_OK(pc_device_open(&team->devices[0], NULL));
+    test_defer(team->devices[0], close_device);
+    team->devices[1] = test_device();
+    return team;
+}
+
 START_TEST(strips_add_up_to_the_whole)
 {
     SKIP_WITHOUT_DOUBLES();
-    pc_device *devices[2] = {test_device()};
-    ASSERT_OK(pc_device_open(&devices[1], NULL));
-    test_defer(devices[1], close_device);
-    pc_team twins = {.devices = devices, .device_count = 2};
+    pc_team *twins = open_twins();
     for (int i = 0; i < SHAPE_COUNT; i++) {
         sketch *s = new_sketch(i);
         shapes[i].draw(s, 500);
         add_probes(s, 30);
         pc_lines lines = cli_lines_view(&s->lines);
         uint8_t *shared = test_alloc(s->lines.point_count);
-        ASSERT_OK(pc_crossings_on_team(&twins, &lines, shared, NULL));
+        ASSERT_OK(pc_crossings_on_team(twins, &lines, shared, NULL));
         assert_finds(&lines, shared, shapes[i].name);
     }
 }
@@ -274,20 +284,17 @@ END_TEST
 START_TEST(a_team_leaves_out_a_device_without_doubles)
 {
     SKIP_WITHOUT_DOUBLES();
-    pc_device *devices[2] = {NULL, test_device()};
-    ASSERT_OK(pc_device_open(&devices[0], NULL));
-    test_defer(devices[0], close_device);
-    const pc_device_info *real = devices[0]->info;
+    pc_team *twins = open_twins();
+    const pc_device_info *real = twins->devices[0]->info;
     pc_device_info lesser = *real;
     lesser.has_doubles = false;
     lesser.compute_units *= 1000;
-    devices[0]->info = &lesser;
+    twins->devices[0]->info = &lesser;
     const double xy[] = {0, 0, 1, 1, 0, 1, 1, 0};
     const pc_lines *lines = PC_LINES(.xy = xy, .part_count = 2, .part_starts = (size_t[]){0, 2, 4});
     uint8_t crosses[2];
-    pc_status status = pc_crossings_on_team(&(pc_team){.devices = devices, .device_count = 2},
-                                            lines, crosses, NULL);
-    devices[0]->info = real;
+    pc_status status = pc_crossings_on_team(twins, lines, crosses, NULL);
+    twins->devices[0]->info = real;
     ASSERT_OK(status);
     ck_assert(crosses[0] && crosses[1]);
 }
@@ -339,9 +346,12 @@ static bool stop_while_searching(const pc_progress *progress, void *user)
     return progress->fraction < 0.6;
 }
 
+/* On one device, and on two. */
 START_TEST(a_cancelled_search_resumes_from_its_checkpoint)
 {
     SKIP_WITHOUT_DOUBLES();
+    pc_team *team = open_twins();
+    team->device_count = (size_t)_i;
     sketch *s = new_sketch(0);
     shapes[0].draw(s, 50000);
     pc_lines lines = cli_lines_view(&s->lines);
@@ -350,19 +360,19 @@ START_TEST(a_cancelled_search_resumes_from_its_checkpoint)
     pc_job_options options = *PC_JOB_OPTIONS(.on_progress = stop_while_searching);
 
     ASSERT_OK(pc_checkpoint_open(&options.checkpoint, path, 0));
-    ASSERT_FAILS(pc_crossings(test_device(), &lines, crosses, &options), PC_ERROR_CANCELLED,
+    ASSERT_FAILS(pc_crossings_on_team(team, &lines, crosses, &options), PC_ERROR_CANCELLED,
                  "cancel");
     ASSERT_OK(pc_checkpoint_close(options.checkpoint));
 
     options.on_progress = NULL;
     ASSERT_OK(pc_checkpoint_open(&options.checkpoint, path, 0));
-    ASSERT_OK(pc_crossings(test_device(), &lines, crosses, &options));
+    ASSERT_OK(pc_crossings_on_team(team, &lines, crosses, &options));
     ASSERT_OK(pc_checkpoint_close(options.checkpoint));
     assert_finds(&lines, crosses, "resumed");
 
     s->lines.xy[0] += 1;
     ASSERT_OK(pc_checkpoint_open(&options.checkpoint, path, 0));
-    ASSERT_FAILS(pc_crossings(test_device(), &lines, crosses, &options), PC_ERROR_CHECKPOINT,
+    ASSERT_FAILS(pc_crossings_on_team(team, &lines, crosses, &options), PC_ERROR_CHECKPOINT,
                  "input");
     pc_checkpoint_close(options.checkpoint);
 }
@@ -383,5 +393,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_team_leaves_out_a_device_without_doubles);
     tcase_add_loop_test(tests, maps_match_their_references, 0, 3);
     tcase_add_test(tests, bad_arrays_are_refused);
-    tcase_add_test(tests, a_cancelled_search_resumes_from_its_checkpoint);
+    tcase_add_loop_test(tests, a_cancelled_search_resumes_from_its_checkpoint, 1, 3);
 }
