@@ -13,7 +13,6 @@ enum { FIRST_ARG_OPERAND = 2, COPY_BYTES = 64 << 20 };
 struct cli_binding {
     char label[256]; /* for messages */
     pc_buffer *buffer;
-    bool owns_buffer;
     cli_input contents;
     char *result_path;
     cli_output result;
@@ -54,7 +53,6 @@ static bool plan_result(cli_bindings *all, cli_binding *binding, const char *pat
 
 static bool create_buffer(cli_bindings *all, cli_binding *binding, uint64_t bytes)
 {
-    binding->owns_buffer = true;
     bool ok = cli_check(
         pc_buffer_create(&binding->buffer, all->job->device, bytes, binding->contents.data));
     cli_free_input(&binding->contents);
@@ -263,8 +261,7 @@ void cli_free_bindings(cli_bindings *bindings)
 {
     for (size_t i = 0; i < bindings->count; i++) {
         cli_binding *binding = &bindings->items[i];
-        if (binding->owns_buffer)
-            pc_buffer_destroy(binding->buffer);
+        pc_buffer_destroy(binding->buffer);
         cli_free_input(&binding->contents);
         cli_output_discard(&binding->result);
         free(binding->result_path);

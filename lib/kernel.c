@@ -231,12 +231,9 @@ pc_status pc_kernel_get_variable(pc_buffer **buffer, pc_kernel *kernel, const ch
     *buffer = NULL;
     size_t index = 0;
     pc_status status = find_variable(&index, kernel, name);
-    if (status)
-        return status;
-    pc_mutex_lock(&kernel->mutex);
-    *buffer = kernel->variables[index];
-    pc_mutex_unlock(&kernel->mutex);
-    return PC_OK;
+    if (!status)
+        *buffer = pc_kernel_retain_variable(kernel, index);
+    return status;
 }
 
 pc_status pc_kernel_set_variable(pc_kernel *kernel, const char *name, pc_buffer *buffer)

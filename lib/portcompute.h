@@ -234,7 +234,7 @@ PC_API pc_status pc_kernel_compile(pc_kernel **kernel, pc_device *device, const 
 PC_API void pc_kernel_destroy(pc_kernel *kernel);
 PC_API const pc_kernel_info *pc_kernel_get_info(const pc_kernel *kernel);
 
-/* The buffer behind a __device__ or __constant__ variable. The kernel owns it. */
+/* The buffer behind a __device__ or __constant__ variable, to be destroyed like any other. */
 PC_API pc_status pc_kernel_get_variable(pc_buffer **buffer, pc_kernel *kernel, const char *name);
 /* Puts a buffer behind such a variable, which is how two kernels share one. */
 PC_API pc_status pc_kernel_set_variable(pc_kernel *kernel, const char *name, pc_buffer *buffer);

@@ -238,9 +238,8 @@ START_TEST(variables_are_buffers_that_kernels_can_share)
         __global__ void twice() { total *= 2; });
     pc_kernel *advance = test_compile(source, "advance", NULL);
     pc_kernel *twice = test_compile(source, "twice", NULL);
-    pc_buffer *steps, *total;
-    ASSERT_OK(pc_kernel_get_variable(&steps, advance, "steps"));
-    ASSERT_OK(pc_kernel_get_variable(&total, advance, "total"));
+    pc_buffer *steps = test_variable(advance, "steps"), *total = test_variable(advance, "total");
+    pc_buffer *replaced = test_variable(twice, "total");
     ASSERT_OK(pc_kernel_set_variable(twice, "total", total));
 
     ASSERT_OK(pc_run(advance, ONE_THREAD, PC_ARGS(1)));
@@ -248,6 +247,7 @@ START_TEST(variables_are_buffers_that_kernels_can_share)
     ASSERT_OK(pc_run(advance, ONE_THREAD, PC_ARGS(0)));
     ASSERT_OK(pc_run(twice, ONE_THREAD, PC_NO_ARGS));
     ck_assert_int_eq(*(int *)test_read(total), 26);
+    ck_assert_int_eq(*(int *)test_read(replaced), 0);
 
     ASSERT_FAILS(pc_kernel_set_variable(advance, "steps", total), PC_ERROR_ARGUMENT, "8 bytes");
     ASSERT_FAILS(pc_kernel_get_variable(&steps, advance, "stops"), PC_ERROR_ARGUMENT, "stops");

@@ -70,9 +70,8 @@ START_TEST(every_block_runs_once_and_sees_the_whole_grid)
     ck_assert(info->grid_is_cut && !info->loops_pause && strstr(info->limitation, "kernel.cu:"));
     ck_assert_str_eq(info->parameters[1].type, "T *");
 
-    pc_buffer *bias, *visits, *out = test_buffer(BLOCKS * sizeof(int), NULL);
-    ASSERT_OK(pc_kernel_get_variable(&bias, kernel, "bias"));
-    ASSERT_OK(pc_kernel_get_variable(&visits, kernel, "visits"));
+    pc_buffer *bias = test_variable(kernel, "bias"), *visits = test_variable(kernel, "visits");
+    pc_buffer *out = test_buffer(BLOCKS * sizeof(int), NULL);
     ASSERT_OK(pc_buffer_write(bias, 0, sizeof(int), &(int){100}));
     uint16_t one = 0x3c00;
     pc_buffer *halves = test_buffer(sizeof one, &one);

@@ -91,6 +91,13 @@ pc_buffer *test_buffer(uint64_t bytes, const void *data)
     return test_defer(buffer, destroy_buffer);
 }
 
+pc_buffer *test_variable(pc_kernel *kernel, const char *name)
+{
+    pc_buffer *buffer;
+    ASSERT_OK(pc_kernel_get_variable(&buffer, kernel, name));
+    return test_defer(buffer, destroy_buffer);
+}
+
 void *test_read(pc_buffer *buffer)
 {
     void *copy = test_alloc(pc_buffer_size(buffer));

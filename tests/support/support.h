@@ -89,6 +89,7 @@ pc_kernel *test_compile_plain(const char *source, const char *name,
 
 /* data may be NULL for zeros. */
 pc_buffer *test_buffer(uint64_t bytes, const void *data);
+pc_buffer *test_variable(pc_kernel *kernel, const char *name);
 /* A copy of the whole buffer. */
 void *test_read(pc_buffer *buffer);
 void test_assert_same_bytes(pc_buffer *first, pc_buffer *second);
