@@ -142,6 +142,7 @@ START_TEST(math_matches_the_host)
                              run->real, in[i][0], in[i][1], in[i][2], got[j], wanted[j]);
     }
 }
+END_TEST
 
 /* ---- Integers: p, q and r are any 64 bits; a, b, c their low words, and i, j those signed ---- */
 
@@ -280,6 +281,7 @@ START_TEST(integer_intrinsics_match_the_host)
                              in[i][2], got[j], wanted[j]);
     }
 }
+END_TEST
 
 START_TEST(directed_rounding_works_on_nvidia)
 {
@@ -302,6 +304,7 @@ START_TEST(directed_rounding_works_on_nvidia)
     for (size_t i = 0; i < COUNT(wanted); i++)
         ck_assert_double_eq(got[i], wanted[i]);
 }
+END_TEST
 
 void add_tests(TCase *tests)
 {

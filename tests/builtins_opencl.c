@@ -50,6 +50,7 @@ START_TEST(functions_keep_their_types_and_values)
     test_run(test_compile(typed_source, "k", options), launch, PC_ARGS(sliced));
     test_assert_same_bytes(plain, sliced);
 }
+END_TEST
 
 START_TEST(asynchronous_copies_survive_a_pause)
 {
@@ -77,6 +78,7 @@ START_TEST(asynchronous_copies_survive_a_pause)
     for (int i = 0; i < 40; i++)
         ck_assert_int_eq(got[i], i / 2 * 4 + i % 2 + (i % 2 && i >= 24 ? 10 : 0));
 }
+END_TEST
 
 START_TEST(global_ids_start_at_the_offset)
 {
@@ -96,6 +98,7 @@ START_TEST(global_ids_start_at_the_offset)
                         PC_LAUNCH(.grid = {1}, .block = {1}, .global_offset = {1}), PC_NO_ARGS),
                  PC_ERROR_UNSUPPORTED, "global_offset is for OpenCL C");
 }
+END_TEST
 
 START_TEST(images_are_refused)
 {
@@ -104,6 +107,7 @@ START_TEST(images_are_refused)
         pc_emit(&text, "kernel void k(read_only image2d_t in) {}", "k", "opencl", AS_OPENCL_C),
         PC_ERROR_UNSUPPORTED, "images");
 }
+END_TEST
 
 void add_tests(TCase *tests)
 {

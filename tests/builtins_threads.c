@@ -95,6 +95,7 @@ START_TEST(atomics_work_in_global_and_shared_memory)
     const struct totals both[] = {wanted, wanted};
     test_assert_same_bytes(out, test_buffer(sizeof both, both));
 }
+END_TEST
 
 START_TEST(shuffles_and_votes_take_every_type)
 {
@@ -112,6 +113,7 @@ START_TEST(shuffles_and_votes_take_every_type)
                "EXPECT(__match_any_sync(~0U, me % 4) == 0x11111111U << me % 4);\n"
                "}");
 }
+END_TEST
 
 START_TEST(cooperative_groups_cover_the_block_and_its_tiles)
 {
@@ -137,6 +139,7 @@ START_TEST(cooperative_groups_cover_the_block_and_its_tiles)
                "EXPECT(cg::reduce(tile, me, cg::greater<int>()) == (me | 7));\n"
                "}");
 }
+END_TEST
 
 START_TEST(printf_prints_as_in_c)
 {
@@ -161,6 +164,7 @@ START_TEST(printf_prints_as_in_c)
     ASSERT_OK(status);
     ck_assert_str_eq(test_read_file(path), "-1099511627776 8589934592  1.50 text c 0a1\n");
 }
+END_TEST
 
 START_TEST(printf_gets_each_driver_s_own_lengths)
 {
@@ -169,6 +173,7 @@ START_TEST(printf_gets_each_driver_s_own_lengths)
     ASSERT_OK(pc_emit(&text, source, "k", _i ? "opencl" : "cuda", NULL));
     ck_assert(strstr(test_defer(text, pc_free), _i ? "\"%%zu %lu %hd\"" : "\"%%zu %llu %hd\""));
 }
+END_TEST
 
 static const char *const refusals[][2] = {
     {"x[0] = j0f(x[1]);", "j0f"},
@@ -186,6 +191,7 @@ START_TEST(what_opencl_lacks_is_refused_by_name)
     ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", NULL), PC_ERROR_UNSUPPORTED,
                  ":2:", refusals[_i][1]);
 }
+END_TEST
 
 void add_tests(TCase *tests)
 {

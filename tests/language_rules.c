@@ -13,10 +13,13 @@ static const char opencl_c[] = {
 
 static const struct {
     const char *source, *kernel;
+    bool needs_doubles;
 } kernels[] = {
-    {cuda_c, "arithmetic"},   {cuda_c, "objects"},   {cuda_c, "statements"},
-    {cuda_cpp, "references"}, {cuda_cpp, "classes"}, {cuda_cpp, "nest::templates<float, 16>"},
-    {cuda_cpp, "lambdas"},    {opencl_c, "vectors"}, {opencl_c, "plain_c"},
+    {cuda_c, "arithmetic", true},  {cuda_c, "objects", false},
+    {cuda_c, "statements", false}, {cuda_cpp, "references", false},
+    {cuda_cpp, "classes", false},  {cuda_cpp, "nest::templates<float, 16>", true},
+    {cuda_cpp, "lambdas", false},  {opencl_c, "vectors", false},
+    {opencl_c, "plain_c", false},
 };
 
 START_TEST(kernel_passes_its_own_checks)
@@ -24,6 +27,8 @@ START_TEST(kernel_passes_its_own_checks)
     const char *source = kernels[_i].source, *name = kernels[_i].kernel;
     bool is_opencl_c = source == opencl_c;
     SKIP_UNLESS(!is_opencl_c || test_on_opencl(), "OpenCL C needs the OpenCL backend");
+    SKIP_UNLESS(!kernels[_i].needs_doubles || pc_device_get_info(test_device())->has_doubles,
+                "the device has no doubles");
     /* On CUDA, what the parser refuses would otherwise still run. */
     char *translated = NULL;
     ASSERT_OK(pc_emit(&translated, source, name, "opencl", is_opencl_c ? AS_OPENCL_C : NULL));

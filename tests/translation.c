@@ -42,7 +42,7 @@ static void check_facts(const char *declarations, const char *body)
         run_facts(test_compile_plain(source, "facts", NULL), facts);
 }
 
-// clang-format off
+/* clang-format off */
 START_TEST(integers_convert_as_in_cuda)
 {
     check_facts("", SOURCE(
@@ -90,6 +90,12 @@ START_TEST(floats_saturate_and_shifts_empty)
         EXPECT(1ULL << count == 4294967296ULL); EXPECT(mask << (count & 31) == mask);
         mask <<= count;
         EXPECT(mask == 0);
+        int cells[2] = {1, 1}, next = one - 1;
+        cells[next++] <<= count; cells[next++] += huge;
+        EXPECT(cells[0] == 0 && cells[1] == 2147483647 && next == 2);
+        volatile int *watched = cells;
+        watched[one] >>= count;
+        EXPECT(cells[1] == 0);
     ));
 }
 END_TEST
@@ -124,21 +130,19 @@ START_TEST(records_keep_their_layout)
         struct Outer { Nothing none; Tight tight; const int fixed; };
         union Either { char letter; int whole; float real; };
         template <class T> __device__ int stride(T *at) { return (char *)(at + 1) - (char *)at; }
-        __device__ Tight tightly(int value) { return {1, value, 3}; }
     ), SOURCE(
         EXPECT(stride((float3 *)data) == 12); EXPECT(stride((Padded *)data) == 32);
         EXPECT(stride((Tight *)data) == 7); EXPECT(stride((Spaced *)data) == 16);
         EXPECT(stride((Nothing *)data) == 1); EXPECT(stride((Outer *)data) == 12);
         EXPECT(stride((Either *)data) == 4); EXPECT(stride((char3 *)data) == 3);
         unsigned char *bytes = (unsigned char *)data;
-        ((Tight *)data)->value = tightly(0x0a0b0c0d * one).value;
+        ((Tight *)data)->value = 0x0a0b0c0d * one;
         ((Spaced *)data)[1].second = one;
         EXPECT(bytes[0] == 0 && bytes[1] == 0x0d && bytes[4] == 0x0a && bytes[24] == 1);
         ((Padded *)data)[1].on = 2 * one;
         EXPECT(bytes[48] == 1);
-        Spaced spaced = {1, 2}; Outer outer = {{}, {4, 5 * one}, 6};
+        Spaced spaced = {1, 2};
         EXPECT(spaced.first + spaced.second == 3);
-        EXPECT(outer.tight.value == 5 && outer.tight.rest == 0 && outer.fixed == 6);
         Either either = {(char)(7 * one)};
         EXPECT(either.letter == 7);
         either.real = unit;
@@ -149,10 +153,52 @@ START_TEST(records_keep_their_layout)
 }
 END_TEST
 
+START_TEST(a_thread_has_packed_structs_of_its_own)
+{
+    static const char declarations[] = SOURCE(
+        struct __attribute__((packed)) Tight { char tag; int value; short rest; };
+        struct Outer { struct {} none; Tight tight; const int fixed; };
+        __device__ Tight tightly(int value) { return {1, value, 3}; });
+    if (strstr(pc_device_get_info(test_device())->driver, "rusticl")) {
+        pc_kernel *kernel;
+        const char *source =
+            test_format("%s __global__ void k(int *x) { *x = tightly(*x).value; }", declarations);
+        ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), source, "k", NULL),
+                     PC_ERROR_UNSUPPORTED, "kernel.cu:1", "'Tight'", "packed");
+        return;
+    }
+    check_facts(declarations, SOURCE(
+        Outer outer = {{}, {4, 5 * one}, 6};
+        EXPECT(outer.tight.value == 5 && outer.tight.rest == 0 && outer.fixed == 6);
+        outer.tight = tightly(0x0a0b0c0d * one);
+        EXPECT(outer.tight.value == 0x0a0b0c0d && ((char *)&outer)[5 * one] == 0x0a);
+    ));
+}
+END_TEST
+
+START_TEST(initialisers_may_start_with_a_byte)
+{
+    check_facts(SOURCE(
+        union Either { char letter; int whole; };
+        struct Named { int id; char name[24]; };
+        struct __align__(4) Marks { bool on[2]; };
+    ), SOURCE(
+        char word[4] = "yes"; Either either[2] = {{7}, {8}}, none = {};
+        unsigned char rows[2][20] = {{1, 2}, {3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17}};
+        Named named = {one, "a name that is long"}; Marks blank = {}, marks = {{false, true}};
+        EXPECT(word[one] == 'e' && either[one].letter == 8 && none.whole == 0);
+        EXPECT(rows[one][0] == 3 && rows[one][14 * one] == 17 && rows[one - 1][19] == 0);
+        EXPECT(named.name[2 * one] == 'n' && !blank.on[one] && marks.on[one]);
+    ));
+}
+END_TEST
+
 START_TEST(memory_is_read_as_any_type)
 {
     check_facts(SOURCE(
         struct Halves { short low, high; };
+        struct Wrapped { char3 bytes; };
+        union Word { int whole; float real; };
         __device__ float overwrite(float *real, int *whole) { *real = 1; *whole = 0; return *real; }
     ), SOURCE(
         EXPECT(overwrite(data, (int *)data + one - 1) == 0);
@@ -164,6 +210,15 @@ START_TEST(memory_is_read_as_any_type)
         tile[5] = 1;
         ((float4 *)tile)[one] = ((float4 *)own)[one] = make_float4(1, 2, 3, 4);
         EXPECT(tile[5] == 2 && own[6 + one] == 4);
+        const float4 four = {1, 2, 3 * unit, 4};
+        Wrapped wrapped = {{1, 2, 3}}, twin;
+        Word words[2] = {{one}, {5 * one}};
+        memcpy(&twin, &wrapped, 3 * one);
+        EXPECT(((const float *)&four)[2 * one] == 3); EXPECT(twin.bytes.z == 3);
+        EXPECT(((int *)words)[one] == 5); EXPECT(((short *)((Halves *)data + one))[one] == 0x4000);
+        *(float4 *)((char *)data + 16 * one) = four;
+        memcpy(&twin, (char *)data + 26 * one, 3);
+        EXPECT(data[6] == 3 && twin.bytes.y == 0x40);
     ));
 }
 END_TEST
@@ -200,6 +255,8 @@ START_TEST(a_value_is_evaluated_before_its_target)
         pairs[count] = next(count);
         plain[count] = next(count).x;
         EXPECT(pairs[1].x == 1 && plain[2] == 2);
+        count <<= next(count).x;
+        EXPECT(count == 24);
     ));
 }
 END_TEST
@@ -357,33 +414,34 @@ START_TEST(awkward_parameters_arrive)
     ck_assert_int_eq(results[1], 42);
 }
 END_TEST
-    // clang-format on
 
-    START_TEST(more_constants_than_opencl_guarantees)
-    {
-        const char *declarations = "", *sum = "0";
-        for (int i = 1; i <= 12; i++) {
-            declarations = test_format("%s __constant__ int c%d[2] = {0, %d};", declarations, i, i);
-            sum = test_format("%s + c%d[one]", sum, i);
-        }
-        check_facts(declarations, test_format("EXPECT(%s == 78);", sum));
+START_TEST(more_constants_than_opencl_guarantees)
+{
+    const char *declarations = "", *sum = "0";
+    for (int i = 1; i <= 12; i++) {
+        declarations = test_format("%s __constant__ int c%d[2] = {0, %d};", declarations, i, i);
+        sum = test_format("%s + c%d[one]", sum, i);
     }
-    END_TEST
+    check_facts(declarations, test_format("EXPECT(%s == 78);", sum));
+}
+END_TEST
 
-    void add_tests(TCase *tests)
-    {
-        tcase_add_test(tests, integers_convert_as_in_cuda);
-        tcase_add_test(tests, floats_saturate_and_shifts_empty);
-        tcase_add_test(tests, literals_keep_every_bit);
-        tcase_add_test(tests, records_keep_their_layout);
-        tcase_add_test(tests, memory_is_read_as_any_type);
-        tcase_add_test(tests, bit_fields_work);
-        tcase_add_test(tests, a_value_is_evaluated_before_its_target);
-        tcase_add_test(tests, names_clash_with_nothing);
-        tcase_add_test(tests, jumps_pass_declarations);
-        tcase_add_test(tests, helpers_serve_every_space);
-        tcase_add_test(tests, structs_hold_pointers_into_any_space);
-        tcase_add_test(tests, one_pointer_serves_two_spaces_in_turn);
-        tcase_add_test(tests, awkward_parameters_arrive);
-        tcase_add_test(tests, more_constants_than_opencl_guarantees);
-    }
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, integers_convert_as_in_cuda);
+    tcase_add_test(tests, floats_saturate_and_shifts_empty);
+    tcase_add_test(tests, literals_keep_every_bit);
+    tcase_add_test(tests, records_keep_their_layout);
+    tcase_add_test(tests, a_thread_has_packed_structs_of_its_own);
+    tcase_add_test(tests, initialisers_may_start_with_a_byte);
+    tcase_add_test(tests, memory_is_read_as_any_type);
+    tcase_add_test(tests, bit_fields_work);
+    tcase_add_test(tests, a_value_is_evaluated_before_its_target);
+    tcase_add_test(tests, names_clash_with_nothing);
+    tcase_add_test(tests, jumps_pass_declarations);
+    tcase_add_test(tests, helpers_serve_every_space);
+    tcase_add_test(tests, structs_hold_pointers_into_any_space);
+    tcase_add_test(tests, one_pointer_serves_two_spaces_in_turn);
+    tcase_add_test(tests, awkward_parameters_arrive);
+    tcase_add_test(tests, more_constants_than_opencl_guarantees);
+}

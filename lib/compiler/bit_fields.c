@@ -132,16 +132,6 @@ static struct expr *read_field(struct lowering *l, const struct expr *object,
 
 /* ---- Expressions ---- */
 
-/* Appends to `steps` an assignment to a new variable, and returns that variable's use. */
-static struct expr *hold(struct lowering *l, struct expr **steps, struct expr *value)
-{
-    struct variable *held =
-        pc_private_variable(l->cx, "pc_held", pc_unqualified(l->cx, value->type));
-    pc_add_declaration(l->cx, l->temporaries, held, NULL);
-    *steps = joined(l->cx, OP_COMMA, *steps, pc_assign(l->cx, pc_use(l->cx, held), value));
-    return pc_use(l->cx, held);
-}
-
 /* The object of a member, in a form that may be evaluated many times. */
 static struct expr *hold_object(struct lowering *l, struct expr **steps, struct expr *object)
 {
@@ -151,10 +141,8 @@ static struct expr *hold_object(struct lowering *l, struct expr **steps, struct 
     if (root->kind == EXPR_VARIABLE)
         return object;
     if (root->kind != EXPR_INDEX && root->kind != EXPR_UNARY)
-        return hold(l, steps, object);
-    const struct type *pointer = pc_pointer_to(l->cx, object->type, SPACE_UNKNOWN);
-    return pc_unary(l->cx, OP_DEREFERENCE, object->type,
-                    hold(l, steps, pc_unary(l->cx, OP_ADDRESS, pointer, object)));
+        return pc_hold(l->cx, l->temporaries, steps, object);
+    return pc_hold_address(l->cx, l->temporaries, steps, object);
 }
 
 /* The change is made to a plain variable of the field's type, which is then stored. */
@@ -167,12 +155,13 @@ static struct expr *lower_change(struct lowering *l, const struct expr *change)
     plain->op = change->op;
     PC_PUSH(cx, plain->operands, pc_operand(change, 0));
     if (change->kind == EXPR_ASSIGN)
-        PC_PUSH(cx, plain->operands, hold(l, &steps, pc_operand(change, 1)));
+        PC_PUSH(cx, plain->operands, pc_hold(cx, l->temporaries, &steps, pc_operand(change, 1)));
     struct expr *object = hold_object(l, &steps, pc_operand(target, 0));
     struct expr *value = pc_operand(plain, plain->operands.count - 1), *result = NULL;
     if (change->op != OP_NONE) {
-        value = plain->operands.items[0] = hold(l, &steps, read_field(l, object, field));
-        result = hold(l, &steps, plain);
+        value = plain->operands.items[0] =
+            pc_hold(cx, l->temporaries, &steps, read_field(l, object, field));
+        result = pc_hold(cx, l->temporaries, &steps, plain);
     }
     for (unsigned n = 0; n < byte_count(field); n++) {
         struct expr *rest =

@@ -1,6 +1,7 @@
 /*
- * C++17 evaluates an assignment's value before its target. OpenCL compilers do the same for
- * numbers, but for a struct they find the target first, so as to build the value in place.
+ * C++17 evaluates an assignment's value, then its target, each once. OpenCL compilers do the same,
+ * except that for a struct they find the target first, so as to build the value in place. And the
+ * printer may write `a op= b` out in full, to keep its meaning.
  */
 #include "passes.h"
 #include "queries.h"
@@ -9,10 +10,22 @@
 struct ordering {
     struct context *cx;
     struct stmt *temporaries;
-    struct map is_ordered;
+    struct map ordered;
 };
 
-/* Notes what might change a variable that the target's address depends on. */
+static bool is_at_risk(const struct expr *assignment)
+{
+    const struct expr *target = pc_operand(assignment, 0), *value = pc_operand(assignment, 1);
+    if (assignment->op == OP_NONE)
+        return target->type->kind == TYPE_RECORD && target->kind != EXPR_VARIABLE;
+    if (target->type->kind != TYPE_INTEGER || pc_is_bit_field(target))
+        return false;
+    if (assignment->op == OP_SHIFT_LEFT || assignment->op == OP_SHIFT_RIGHT)
+        return value->kind != EXPR_INTEGER || value->integer >= 32;
+    return value->type->kind == TYPE_FLOAT;
+}
+
+/* Notes what might change the target, or a variable that its address depends on. */
 static void note_change(struct expr *expr, void *may_change)
 {
     bool *found = may_change;
@@ -26,20 +39,22 @@ static void order_assignment(struct expr *expr, void *state)
 {
     struct ordering *o = state;
     struct context *cx = o->cx;
-    if (expr->kind != EXPR_ASSIGN || expr->type->kind != TYPE_RECORD ||
-        pc_map_get(&o->is_ordered, expr))
+    if (expr->kind != EXPR_ASSIGN || !is_at_risk(expr) || pc_map_get(&o->ordered, expr))
         return;
-    struct expr *target = pc_operand(expr, 0), *value = pc_operand(expr, 1);
+    struct expr *target = pc_operand(expr, 0), *steps = NULL;
     bool matters = !pc_is_pure(target);
-    pc_visit_expr(value, &(struct visitor){.expr = note_change, .state = &matters});
-    if (!matters || target->kind == EXPR_VARIABLE)
+    pc_visit_expr(pc_operand(expr, 1), &(struct visitor){.expr = note_change, .state = &matters});
+    if (!matters)
         return;
-    struct variable *held = pc_private_variable(cx, "pc_value", pc_unqualified(cx, value->type));
-    pc_add_declaration(cx, o->temporaries, held, NULL);
-    struct expr *store = pc_assign(cx, target, pc_use(cx, held));
-    pc_map_put(cx, &o->is_ordered, store, o);
-    *expr = *pc_binary(cx, OP_COMMA, expr->type, pc_assign(cx, pc_use(cx, held), value), store);
-    expr->at = target->at;
+    struct expr *value = pc_hold(cx, o->temporaries, &steps, pc_operand(expr, 1));
+    if (expr->op != OP_NONE && !pc_is_pure(target))
+        target = pc_hold_address(cx, o->temporaries, &steps, target);
+    struct expr *store = pc_assign(cx, target, value);
+    store->op = expr->op;
+    pc_map_add(cx, &o->ordered, store);
+    struct place at = expr->at;
+    *expr = *pc_binary(cx, OP_COMMA, expr->type, steps, store);
+    expr->at = at;
 }
 
 void pc_order_assignments(struct context *cx, struct unit *unit)

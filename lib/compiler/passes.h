@@ -32,7 +32,7 @@ void pc_describe_parameters(struct context *cx, struct unit *unit, struct progra
  */
 void pc_lift_variables(struct context *cx, struct unit *unit, struct program *program);
 
-/* For OpenCL: has a struct assignment evaluate its value first, where that could matter. */
+/* For OpenCL: has an assignment evaluate its value and then its target, where that is in doubt. */
 void pc_order_assignments(struct context *cx, struct unit *unit);
 
 /* For OpenCL: turns bit-fields into bytes, shifts and masks. */
@@ -44,8 +44,8 @@ void pc_infer_spaces(struct context *cx, struct unit *unit);
 /* Cuts the grid, makes loops pause, and spells out geometry, barriers, shuffles and assertions. */
 void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *program);
 
-/* For OpenCL: has each helper work on its own copy of a struct that it takes by value. */
-void pc_copy_struct_parameters(struct context *cx, struct unit *unit);
+/* Avoids what rusticl's compiler gets wrong. */
+void pc_suit_rusticl(struct context *cx, struct unit *unit);
 
 /* Fills in the text and the entry's name. */
 void pc_print(struct context *cx, const struct unit *unit, struct program *program);

@@ -162,6 +162,24 @@ const struct expr *pc_literal_value(struct context *cx, const struct expr *expr)
     return inner ? convert_literal(cx, inner, expr->type) : NULL;
 }
 
+struct expr *pc_hold(struct context *cx, struct stmt *declarations, struct expr **steps,
+                     struct expr *value)
+{
+    struct variable *held = pc_private_variable(cx, "pc_held", pc_unqualified(cx, value->type));
+    pc_add_declaration(cx, declarations, held, NULL);
+    struct expr *step = pc_assign(cx, pc_use(cx, held), value);
+    *steps = *steps ? pc_binary(cx, OP_COMMA, step->type, *steps, step) : step;
+    return pc_use(cx, held);
+}
+
+struct expr *pc_hold_address(struct context *cx, struct stmt *declarations, struct expr **steps,
+                             struct expr *lvalue)
+{
+    struct expr *address =
+        pc_unary(cx, OP_ADDRESS, pc_pointer_to(cx, lvalue->type, SPACE_UNKNOWN), lvalue);
+    return pc_unary(cx, OP_DEREFERENCE, lvalue->type, pc_hold(cx, declarations, steps, address));
+}
+
 void pc_start_with(struct context *cx, struct function *function, struct stmt *block)
 {
     PC_EACH (stmt, function->body->statements)

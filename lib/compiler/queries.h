@@ -33,6 +33,12 @@ uint64_t pc_wrap_integer(uint64_t value, const struct type *type);
 /* The name's letters and digits, with one underscore for each run of anything else. Interned. */
 const char *pc_plain_identifier(struct context *cx, const char *name);
 
+/* Appends to the comma expression `steps` an assignment to a new variable, and returns its use. */
+struct expr *pc_hold(struct context *cx, struct stmt *declarations, struct expr **steps,
+                     struct expr *value);
+/* Likewise for an lvalue's address. Returns the lvalue, which can now be evaluated many times. */
+struct expr *pc_hold_address(struct context *cx, struct stmt *declarations, struct expr **steps,
+                             struct expr *lvalue);
 /* Moves the block's statements to the top of the function. */
 void pc_start_with(struct context *cx, struct function *function, struct stmt *block);
 

@@ -2,7 +2,6 @@
  * Where OpenCL C reads the same spelling differently from CUDA, the operation is rewritten. C++
  * leaves some of these undefined, but NVIDIA's hardware defines them and kernels rely on that.
  */
-#include "../slicing/access.h"
 #include "printer.h"
 
 static bool truncates_float(const struct printer *p, const struct type *from, const struct type *to)
@@ -80,11 +79,12 @@ static const struct expr *keep_cast(struct printer *p, const struct expr *cast)
     return cast;
 }
 
+/* pc_order_assignments has made the target safe to repeat. */
 static const struct expr *keep_compound_assignment(struct printer *p, const struct expr *expr)
 {
     struct expr *target = pc_operand(expr, 0), *value = pc_operand(expr, 1);
     bool truncates = truncates_float(p, value->type, target->type);
-    if ((!truncates && !may_shift_too_far(p, expr)) || !pc_is_pure(target))
+    if (!truncates && !may_shift_too_far(p, expr))
         return expr;
     const struct type *type = truncates ? value->type : pc_promoted(target->type);
     struct expr *result = pc_binary(p->cx, expr->op, type, target, value);

@@ -157,8 +157,7 @@ static void print_if(struct printer *p, const struct stmt *stmt)
 static void print_unroll(struct printer *p, const struct stmt *loop)
 {
     /* It is only a hint, and on a do loop it makes rusticl 22 abort the process. */
-    const struct target *target = &p->cx->request->target;
-    if (loop->tests_last && target->dialect == DIALECT_OPENCL && target->clock == CLOCK_NONE)
+    if (loop->tests_last && p->cx->request->target.is_rusticl)
         return;
     if (loop->at.line > 1 && loop->at.file)
         move_cursor(p, (struct place){loop->at.file, loop->at.line - 1});

@@ -1,0 +1,118 @@
+/* Valid OpenCL C that Mesa 22.3's rusticl gets wrong is put another way, or else refused. */
+#include "passes.h"
+#include "queries.h"
+
+/* A helper is handed the caller's own struct, so a change to the parameter reaches the caller. */
+static void copy_struct_parameters(struct context *cx, struct function *helper)
+{
+    struct stmt *copies = pc_stmt(cx, STMT_BLOCK, helper->at);
+    PC_EACH (parameter, helper->parameters) {
+        struct variable *copy = *parameter;
+        if (copy->type->kind != TYPE_RECORD || copy->type->is_const)
+            continue;
+        *parameter = pc_private_variable(cx, copy->name, copy->type);
+        pc_add_declaration(cx, copies, copy, pc_use(cx, *parameter));
+    }
+    pc_start_with(cx, helper, copies);
+}
+
+/*
+ * ---- Casts ----
+ * A struct's address, cast to its first member's type, ignores any index. Bytes that are cast to a
+ * struct and copied crash the compiler. Both need it to see where the pointer came from.
+ */
+
+static void hide_origin(struct context *cx, struct expr **pointer, enum space space)
+{
+    const struct type *type = pc_pointer_to(cx, (*pointer)->type->element, space);
+    *pointer = pc_spelt(cx, type, "($T)((size_t)$0 + get_work_dim() / 4)", *pointer, NULL);
+}
+
+static bool recasts_record(const struct expr *expr)
+{
+    if (expr->kind != EXPR_CAST || expr->type->kind != TYPE_POINTER)
+        return false;
+    const struct type *from = pc_operand(expr, 0)->type->element, *to = expr->type->element;
+    return from && pc_record_under(from) != pc_record_under(to);
+}
+
+/* ---- A constant initialiser that starts with a byte crashes the compiler ---- */
+
+/* The type of an initialiser's first operand, or NULL if it can have none. */
+static const struct type *first_part(const struct expr *initializer)
+{
+    const struct type *type = initializer->type;
+    if (type->kind == TYPE_RECORD && type->record->fields.count)
+        return pc_initialized_field(initializer, type->record, 0)->type;
+    return type->kind == TYPE_ARRAY ? type->element : NULL;
+}
+
+static void hide_first_byte(struct context *cx, struct expr *initializer)
+{
+    const struct type *type = first_part(initializer);
+    if (!type)
+        return;
+    bool is_byte = pc_is_number(type) && type->bytes == 1;
+    if (!initializer->operands.count && (is_byte || type->kind >= TYPE_ARRAY))
+        PC_PUSH(cx, initializer->operands,
+                is_byte ? pc_integer(cx, type, 0)
+                        : pc_expr(cx, EXPR_INITIALIZER, type, initializer->at));
+    if (is_byte)
+        initializer->operands.items[0] = pc_spelt(
+            cx, type, "convert_int($0)", pc_cast(cx, &pc_int, pc_operand(initializer, 0)), NULL);
+}
+
+/* ---- A misaligned member is read and written at the wrong place, except in a buffer ---- */
+
+static bool has_misaligned_member(const struct type *type)
+{
+    type = pc_innermost_element(type);
+    if (type->kind != TYPE_RECORD)
+        return false;
+    PC_EACH (field, type->record->fields) {
+        unsigned alignment = pc_type_alignment((*field)->type);
+        if (((*field)->offset | type->record->alignment) % alignment ||
+            has_misaligned_member((*field)->type))
+            return true;
+    }
+    return false;
+}
+
+static enum space home_of(const struct expr *object)
+{
+    while (object->kind == EXPR_MEMBER)
+        object = pc_operand(object, 0);
+    if (object->kind == EXPR_INDEX || object->op == OP_DEREFERENCE)
+        return pc_operand(object, 0)->type->space;
+    if (object->kind == EXPR_ASSIGN)
+        return home_of(pc_operand(object, 0));
+    return object->kind == EXPR_VARIABLE ? object->variable->space : SPACE_PRIVATE;
+}
+
+static void mend(struct expr *expr, void *state)
+{
+    struct context *cx = state;
+    struct expr **operands = expr->operands.items;
+    if (home_of(expr) < SPACE_GLOBAL && has_misaligned_member(expr->type))
+        pc_refuse(cx, expr->at,
+                  "'%s' outside a buffer, where rusticl miscompiles the members of a packed struct",
+                  pc_type_describe(cx, expr->type));
+    if (recasts_record(expr))
+        hide_origin(cx, &operands[0], expr->type->space);
+    if (expr->kind == EXPR_BUILTIN && strstr(expr->builtin->name, "memcpy"))
+        for (size_t i = 0; i < 2; i++)
+            if (pc_type_size(operands[i]->type->element) == 1)
+                hide_origin(cx, &operands[i], operands[i]->type->space);
+    if (expr->kind == EXPR_INITIALIZER)
+        hide_first_byte(cx, expr);
+}
+
+void pc_suit_rusticl(struct context *cx, struct unit *unit)
+{
+    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    PC_EACH (function, functions) {
+        pc_visit((*function)->body, &(struct visitor){.expr = mend, .state = cx});
+        if (*function != unit->kernel)
+            copy_struct_parameters(cx, *function);
+    }
+}
