@@ -25,16 +25,6 @@ static bool is_at_risk(const struct expr *assignment)
     return value->type->kind == TYPE_FLOAT;
 }
 
-/* Notes what might change the target, or a variable that its address depends on. */
-static void note_change(struct expr *expr, void *may_change)
-{
-    bool *found = may_change;
-    *found |= expr->kind == EXPR_ASSIGN || pc_is_increment(expr);
-    if (expr->kind == EXPR_CALL)
-        PC_EACH (argument, expr->operands)
-            *found |= pc_type_holds_pointer((*argument)->type);
-}
-
 static void order_assignment(struct expr *expr, void *state)
 {
     struct ordering *o = state;
@@ -42,9 +32,7 @@ static void order_assignment(struct expr *expr, void *state)
     if (expr->kind != EXPR_ASSIGN || !is_at_risk(expr) || pc_map_get(&o->ordered, expr))
         return;
     struct expr *target = pc_operand(expr, 0), *steps = NULL;
-    bool matters = !pc_is_pure(target);
-    pc_visit_expr(pc_operand(expr, 1), &(struct visitor){.expr = note_change, .state = &matters});
-    if (!matters)
+    if (pc_is_pure(target) && !pc_may_change_variables(pc_operand(expr, 1)))
         return;
     struct expr *value = pc_hold(cx, o->temporaries, &steps, pc_operand(expr, 1));
     if (expr->op != OP_NONE && !pc_is_pure(target))

@@ -1,4 +1,5 @@
 #include "queries.h"
+#include "slicing/access.h"
 
 #include <string.h>
 
@@ -111,6 +112,22 @@ const struct field *pc_initialized_field(const struct expr *initializer,
 bool pc_is_bit_field(const struct expr *expr)
 {
     return expr->kind == EXPR_MEMBER && expr->field->bits;
+}
+
+static void note_change(struct expr *expr, void *may_change)
+{
+    bool *found = may_change;
+    *found |= expr->kind == EXPR_ASSIGN || pc_is_increment(expr);
+    if (expr->kind == EXPR_CALL)
+        PC_EACH (argument, expr->operands)
+            *found |= pc_type_holds_pointer((*argument)->type);
+}
+
+bool pc_may_change_variables(struct expr *expr)
+{
+    bool may_change = false;
+    pc_visit_expr(expr, &(struct visitor){.expr = note_change, .state = &may_change});
+    return may_change;
 }
 
 uint64_t pc_wrap_integer(uint64_t value, const struct type *type)

@@ -21,6 +21,8 @@ const struct type *pc_promoted(const struct type *type);
 const char *pc_opencl_type_name(struct context *cx, const struct type *type);
 
 bool pc_is_bit_field(const struct expr *expr);
+/* It assigns, or hands a function a pointer. */
+bool pc_may_change_variables(struct expr *expr);
 /* The field of the record that takes an initialiser's nth operand. */
 const struct field *pc_initialized_field(const struct expr *initializer,
                                          const struct record *record, size_t n);
