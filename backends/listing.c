@@ -2,17 +2,21 @@
 
 #include <stdio.h>
 
-pc_status pc_listing_get(struct listing *listing, void (*find)(struct listing *listing),
-                         const struct backend_device *const **devices, size_t *count)
+const pc_backend_info *pc_listing_get(struct listing *listing, const struct backend *backend,
+                                      void (*find)(struct listing *listing))
 {
+    pc_backend_info *info = &listing->info;
     pc_mutex_lock(&listing->mutex);
-    if (!listing->is_made) {
+    if (!info->name) {
+        *info = (pc_backend_info){.name = backend->name, .devices = listing->devices};
         find(listing);
-        snprintf(listing->problem, sizeof listing->problem, "%s", pc_last_error());
-        listing->is_made = true;
+        if (info->device_count) {
+            pc_watch_for_fork();
+        } else {
+            snprintf(listing->problem, sizeof listing->problem, "%s", pc_last_error());
+            info->problem = listing->problem;
+        }
     }
     pc_mutex_unlock(&listing->mutex);
-    *devices = listing->devices;
-    *count = listing->count;
-    return listing->count ? PC_OK : pc_fail(PC_ERROR_UNAVAILABLE, "%s", listing->problem);
+    return info;
 }

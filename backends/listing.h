@@ -12,9 +12,8 @@
 
 struct listing {
     pc_mutex mutex;
-    bool is_made;
-    const struct backend_device *devices[LISTING_MAX_DEVICES];
-    size_t count;
+    pc_backend_info info;
+    const pc_device_info *devices[LISTING_MAX_DEVICES];
     char problem[1024];
 };
 
@@ -22,7 +21,7 @@ struct listing {
  * A backend's list. The first call runs find, which adds what devices it can, and leaves the reason
  * in pc_last_error() if there are none.
  */
-pc_status pc_listing_get(struct listing *listing, void (*find)(struct listing *listing),
-                         const struct backend_device *const **devices, size_t *count);
+const pc_backend_info *pc_listing_get(struct listing *listing, const struct backend *backend,
+                                      void (*find)(struct listing *listing));
 
 #endif

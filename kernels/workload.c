@@ -185,6 +185,6 @@ pc_status pc_workload_end(pc_workload *work, pc_status status)
         work->total.fraction = 1;
     pc_progress total = with_launch(work, &PC_PROGRESS_INIT);
     if (work->options.report)
-        pc_struct_write(work->options.report, &total, sizeof total);
+        pc_progress_write(work->options.report, &total);
     return status;
 }

@@ -103,10 +103,10 @@ struct backend {
     const char *name;
 
     /*
-     * Loads the driver on the first call; thread-safe. Gives at least one device, or fails with
-     * PC_ERROR_UNAVAILABLE and a message that has the reason and the cure.
+     * Loads the driver on the first call; thread-safe. Each device's info starts a backend_device.
+     * If there is none, the problem has the reason and the cure.
      */
-    pc_status (*list)(const struct backend_device *const **devices, size_t *count);
+    const pc_backend_info *(*list)(void);
     pc_status (*open)(struct backend_context **context, const struct backend_device *device);
     /* Opens the listed device that a program's own stream or queue is on, in its context. */
     pc_status (*adopt)(struct backend_context **context, void *queue);

@@ -27,8 +27,7 @@ static void publish(struct job *job)
 static void *run_to_end(void *argument)
 {
     pc_job *job = argument;
-    pc_status status = pc_job_drive(&job->job);
-    pc_job_release(&job->job);
+    pc_status status = pc_job_release(&job->job, pc_job_drive(&job->job));
     pc_mutex_lock(&job->mutex);
     job->progress = job->job.progress;
     job->status = status;
@@ -62,7 +61,7 @@ pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch,
     if (!status)
         status = pc_thread_start(&started->thread, run_to_end, started);
     if (status) {
-        pc_job_release(&started->job);
+        status = pc_job_release(&started->job, status);
         free_job(started);
         return status;
     }
@@ -72,12 +71,12 @@ pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch,
 
 bool pc_job_poll(pc_job *job, pc_progress *progress)
 {
-    if (!job)
+    if (!job || pc_is_forked())
         return true;
     pc_mutex_lock(&job->mutex);
     bool has_ended = job->has_ended;
     if (progress)
-        pc_struct_write(progress, &job->progress, sizeof job->progress);
+        pc_progress_write(progress, &job->progress);
     pc_mutex_unlock(&job->mutex);
     return has_ended;
 }
@@ -86,6 +85,9 @@ pc_status pc_job_wait(pc_job *job)
 {
     if (!job)
         return pc_fail_null("the job");
+    pc_status status = pc_check_process();
+    if (status)
+        return status;
     pc_mutex_lock(&job->mutex);
     while (!job->has_ended)
         pc_condition_wait(&job->ended, &job->mutex);
@@ -101,7 +103,7 @@ void pc_job_cancel(pc_job *job)
 
 void pc_job_destroy(pc_job *job)
 {
-    if (!job)
+    if (!job || pc_is_forked())
         return;
     pc_job_cancel(job);
     pc_thread_join(job->thread);

@@ -1,7 +1,5 @@
 #include "checkpoint.h"
 
-#include "error.h"
-#include "platform.h"
 #include "platform_durable.h"
 
 #include <errno.h>
@@ -88,14 +86,21 @@ pc_status pc_checkpoint_open(pc_checkpoint **checkpoint, const char *path, doubl
     pc_checkpoint *opened = malloc(sizeof *opened);
     if (!opened)
         return pc_fail_host_memory();
-    *opened = (pc_checkpoint){
-        .interval_ns = interval_seconds * 1e9, .saved_ns = pc_now_ns(), .record_at = HEADER_BYTES};
+    *opened = (pc_checkpoint){.references = 1,
+                              .interval_ns = interval_seconds * 1e9,
+                              .saved_ns = pc_now_ns(),
+                              .record_at = HEADER_BYTES};
     pc_status status = load(opened, path);
     if (status)
         release(opened);
     else
         *checkpoint = opened;
     return status;
+}
+
+void pc_checkpoint_retain(pc_checkpoint *checkpoint)
+{
+    atomic_fetch_add(&checkpoint->references, 1);
 }
 
 bool pc_checkpoint_find_record(const pc_checkpoint *checkpoint, struct archive *reader)
@@ -166,28 +171,37 @@ pc_status pc_checkpoint_finish_write(pc_checkpoint *checkpoint)
     return PC_OK;
 }
 
-pc_status pc_checkpoint_close(pc_checkpoint *checkpoint)
+static pc_status save_finished_jobs(pc_checkpoint *checkpoint)
 {
-    if (!checkpoint)
-        return PC_OK;
     pc_status status = pc_checkpoint_finish_write(checkpoint);
     if (!status && checkpoint->has_unsaved_jobs)
         status = pc_checkpoint_start_write(checkpoint, pc_now_ns());
-    if (!status)
-        status = pc_checkpoint_finish_write(checkpoint);
+    return status ? status : pc_checkpoint_finish_write(checkpoint);
+}
+
+static pc_status remove_file(pc_checkpoint *checkpoint)
+{
+    if (checkpoint->is_writing)
+        pc_thread_join(checkpoint->writer);
+    if (checkpoint->is_foreign || pc_durable_remove(checkpoint->path, SIGNATURE))
+        return PC_OK;
+    return pc_fail(PC_ERROR_IO, "cannot remove the checkpoint %s: %s", checkpoint->path,
+                   strerror(errno));
+}
+
+pc_status pc_checkpoint_close(pc_checkpoint *checkpoint)
+{
+    if (!checkpoint || pc_is_forked() || atomic_fetch_sub(&checkpoint->references, 1) > 1)
+        return PC_OK;
+    pc_status status =
+        checkpoint->is_unwanted ? remove_file(checkpoint) : save_finished_jobs(checkpoint);
     release(checkpoint);
     return status;
 }
 
 pc_status pc_checkpoint_remove(pc_checkpoint *checkpoint)
 {
-    if (!checkpoint)
-        return PC_OK;
-    (void)pc_checkpoint_finish_write(checkpoint);
-    pc_status status = PC_OK;
-    if (!checkpoint->is_foreign && !pc_durable_remove(checkpoint->path, SIGNATURE))
-        status = pc_fail(PC_ERROR_IO, "cannot remove the checkpoint %s: %s", checkpoint->path,
-                         strerror(errno));
-    release(checkpoint);
-    return status;
+    if (checkpoint)
+        checkpoint->is_unwanted = true;
+    return pc_checkpoint_close(checkpoint);
 }

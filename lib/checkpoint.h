@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 
 struct pc_checkpoint {
+    atomic_size_t references; /* pc_checkpoint_close drops one */
     char *path;
     double interval_ns;   /* 0 for the default */
     double saved_ns;      /* when the file was last brought up to date */
@@ -19,7 +20,8 @@ struct pc_checkpoint {
     struct archive image; /* the file to be, without its checksum */
     size_t record_at;     /* where the current job's record starts, or would */
     bool has_unsaved_jobs;
-    bool is_foreign; /* no job has recognised the file as its own, so it must stay as it is */
+    bool is_foreign;  /* no job has recognised the file as its own, so it must stay as it is */
+    bool is_unwanted; /* the file goes with the last reference */
     atomic_bool is_in_use;
 
     /* The disk is slow, so a thread writes the image while the job goes on. */
@@ -27,6 +29,8 @@ struct pc_checkpoint {
     bool is_writing;
     int write_error; /* an errno */
 };
+
+void pc_checkpoint_retain(pc_checkpoint *checkpoint);
 
 /* A reader of the current job's record and those after it; false if there is none. */
 bool pc_checkpoint_find_record(const pc_checkpoint *checkpoint, struct archive *reader);

@@ -2,7 +2,6 @@
 
 #include "error.h"
 #include "options.h"
-#include "platform.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -13,44 +12,9 @@
 static const struct backend *const backends[] = {&pc_cuda_backend, &pc_opencl_backend};
 enum { BACKEND_COUNT = sizeof backends / sizeof backends[0] };
 
-struct listing {
-    pc_backend_info info;
-    char problem[1024];
-};
-
-static void fill_listing(struct listing *listing, const struct backend *backend)
-{
-    const struct backend_device *const *devices;
-    size_t count = 0;
-    const pc_device_info **infos = NULL;
-    if (!backend->list(&devices, &count)) {
-        infos = calloc(count, sizeof(pc_device_info *));
-        if (!infos)
-            pc_fail_host_memory();
-    }
-    listing->info.name = backend->name;
-    if (!infos) {
-        (void)snprintf(listing->problem, sizeof listing->problem, "%s", pc_last_error());
-        listing->info.problem = listing->problem;
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        infos[i] = &devices[i]->info;
-    listing->info.devices = infos;
-    listing->info.device_count = count;
-}
-
 const pc_backend_info *pc_backend_get(size_t index)
 {
-    static struct listing listings[BACKEND_COUNT];
-    static pc_mutex mutex = PC_MUTEX_INIT;
-    if (index >= BACKEND_COUNT)
-        return NULL;
-    pc_mutex_lock(&mutex);
-    if (!listings[index].info.name)
-        fill_listing(&listings[index], backends[index]);
-    pc_mutex_unlock(&mutex);
-    return &listings[index].info;
+    return index < BACKEND_COUNT ? backends[index]->list() : NULL;
 }
 
 static bool contains_ignoring_case(const char *text, const char *part)
@@ -79,24 +43,23 @@ static bool is_wanted(const pc_device_info *info, const char *wanted)
 static pc_status open_best(struct backend_context **context, const struct backend *backend,
                            const char *wanted)
 {
-    const struct backend_device *const *devices;
-    size_t count;
-    pc_status status = backend->list(&devices, &count);
-    if (status)
-        return status;
+    const pc_backend_info *list = backend->list();
+    if (list->problem)
+        return pc_fail(PC_ERROR_UNAVAILABLE, "%s", list->problem);
 
-    size_t best = count;
-    for (size_t i = 0; i < count; i++)
-        if (is_wanted(&devices[i]->info, wanted) &&
-            (best == count || (devices[i]->info.is_gpu && !devices[best]->info.is_gpu)))
-            best = i;
-    if (best < count)
-        return backend->open(context, devices[best]);
+    const pc_device_info *best = NULL;
+    for (size_t i = 0; i < list->device_count; i++) {
+        const pc_device_info *info = list->devices[i];
+        if (is_wanted(info, wanted) && (!best || (info->is_gpu && !best->is_gpu)))
+            best = info;
+    }
+    if (best)
+        return backend->open(context, (const struct backend_device *)best);
 
     pc_fail(PC_ERROR_UNAVAILABLE, "no device matches \"%s\" among", wanted);
-    for (size_t i = 0; i < count; i++)
-        pc_fail(PC_ERROR_UNAVAILABLE, "%s%s %u (%s)", pc_last_error(), i ? "," : "",
-                devices[i]->info.index, devices[i]->info.name);
+    for (size_t i = 0; i < list->device_count; i++)
+        pc_fail(PC_ERROR_UNAVAILABLE, "%s%s %zu (%s)", pc_last_error(), i ? "," : "", i,
+                list->devices[i]->name);
     return PC_ERROR_UNAVAILABLE;
 }
 

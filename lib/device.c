@@ -14,6 +14,15 @@ struct attachment {
     struct attachment *next;
 };
 
+pc_status pc_check_process(void)
+{
+    if (!pc_is_forked())
+        return PC_OK;
+    return pc_fail(PC_ERROR_UNAVAILABLE,
+                   "this process was forked after a driver had started, which drivers do not "
+                   "survive: fork before listing or opening any device, or exec");
+}
+
 static pc_status read_defaults(pc_device *device)
 {
     device->default_slice_ms = DEFAULT_SLICE_MS;
@@ -29,16 +38,17 @@ static pc_status read_defaults(pc_device *device)
 
 static pc_status adopt_queue(pc_device *device, void *queue)
 {
-    const struct backend_device *const *devices;
-    size_t count;
-    pc_status status = device->backend->list(&devices, &count);
-    return status ? status : device->backend->adopt(&device->context, queue);
+    const char *problem = device->backend->list()->problem;
+    return problem ? pc_fail(PC_ERROR_UNAVAILABLE, "%s", problem)
+                   : device->backend->adopt(&device->context, queue);
 }
 
 static pc_status open_device(pc_device *device, const pc_device_options *given, void *queue)
 {
     pc_device_options options;
     pc_status status = pc_struct_read(&options, sizeof options, given, "PC_DEVICE_OPTIONS");
+    if (!status)
+        status = pc_check_process();
     if (!status)
         status = read_defaults(device);
     if (!status)
@@ -98,7 +108,7 @@ void pc_device_retain(pc_device *device)
 
 void pc_device_release(pc_device *device)
 {
-    if (atomic_fetch_sub(&device->references, 1) > 1)
+    if (pc_is_forked() || atomic_fetch_sub(&device->references, 1) > 1)
         return;
     pc_memory_trim(device);
     device->backend->close(device->context);
@@ -181,6 +191,12 @@ pc_status pc_device_attachment(void **data, pc_device *device, const void *key,
 
 void pc_device_take_turn(pc_device *device)
 {
+    /* Whoever had the turn may be gone. Only releasing is allowed, and must not reach the driver.
+     */
+    if (pc_is_forked()) {
+        device->context->is_hung = true;
+        return;
+    }
     pc_mutex_lock(&device->mutex);
     uint64_t ticket = device->next_ticket++;
     while (device->serving != ticket)
@@ -191,7 +207,7 @@ void pc_device_take_turn(pc_device *device)
 pc_status pc_device_check(const pc_device *device)
 {
     if (!device->loss[0])
-        return PC_OK;
+        return pc_check_process();
     return pc_fail(PC_ERROR_DEVICE_LOST, "the device was lost earlier, when %s", device->loss);
 }
 
@@ -208,6 +224,8 @@ static void record_loss(pc_device *device, pc_status status)
 
 pc_status pc_device_end_turn(pc_device *device, pc_status status)
 {
+    if (pc_is_forked())
+        return status;
     if (status && device->context->damage && !device->loss[0])
         record_loss(device, status);
     pc_mutex_lock(&device->mutex);

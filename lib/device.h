@@ -32,6 +32,9 @@ struct pc_device {
     char loss[1024]; /* the failure that damaged the context, or empty */
 };
 
+/* Fails in a forked child, where no device can be used. */
+pc_status pc_check_process(void);
+
 void pc_device_retain(pc_device *device);
 void pc_device_release(pc_device *device);
 

@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "checkpoint.h"
 #include "diagnosis.h"
 #include "options.h"
 #include "record.h"
@@ -32,10 +33,9 @@ static double slice_ns(const pc_device *device, double wanted_ms)
 static pc_status read_options(struct job *job, const pc_job_options *given)
 {
     pc_job_options *options = &job->options;
-    pc_progress unused;
     pc_status status = pc_struct_read(options, sizeof *options, given, "PC_JOB_OPTIONS");
-    if (!status && options->report && options->report->struct_size <= sizeof unused)
-        status = pc_struct_read(&unused, sizeof unused, options->report, "PC_PROGRESS_INIT");
+    if (options->checkpoint)
+        pc_checkpoint_retain(options->checkpoint);
     if (!status)
         status = check_option("slice_ms", options->slice_ms, 1e12, "a positive number");
     if (!status)
@@ -107,13 +107,15 @@ pc_status pc_job_prepare(struct job *job, pc_kernel *kernel, const pc_launch *la
     return PC_OK;
 }
 
-void pc_job_release(struct job *job)
+pc_status pc_job_release(struct job *job, pc_status status)
 {
     if (job->options.report)
-        pc_struct_write(job->options.report, &job->progress, sizeof job->progress);
+        pc_progress_write(job->options.report, &job->progress);
     pc_record_release(job);
     pc_arguments_release(&job->arguments);
     pc_kernel_destroy(job->kernel);
+    pc_status closed = pc_checkpoint_close(job->options.checkpoint);
+    return closed ? closed : status;
 }
 
 void pc_job_finish_whole(struct job *job)
@@ -232,8 +234,5 @@ pc_status pc_run(pc_kernel *kernel, const pc_launch *launch, pc_args args)
 {
     struct job job;
     pc_status status = pc_job_prepare(&job, kernel, launch, args);
-    if (!status)
-        status = pc_job_drive(&job);
-    pc_job_release(&job);
-    return status;
+    return pc_job_release(&job, status ? status : pc_job_drive(&job));
 }

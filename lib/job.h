@@ -38,8 +38,8 @@ struct job {
 /* Checks and copies everything. pc_job_release must follow, also when this fails. */
 pc_status pc_job_prepare(struct job *job, pc_kernel *kernel, const pc_launch *launch, pc_args args);
 pc_status pc_job_drive(struct job *job);
-/* Fills the caller's report, and lets go of the kernel and buffers. */
-void pc_job_release(struct job *job);
+/* Fills the caller's report and lets go of everything. Returns status, unless that fails. */
+pc_status pc_job_release(struct job *job, pc_status status);
 
 /* For a job that ends in one step, with no schedule to count its blocks. */
 void pc_job_finish_whole(struct job *job);

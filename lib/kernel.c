@@ -155,8 +155,8 @@ pc_status pc_kernel_compile(pc_kernel **kernel, pc_device *device, const char *s
 uint64_t pc_kernel_digest(const pc_kernel *kernel)
 {
     const struct request *request = kernel->request;
-    const bool choices[] = {request->language == DIALECT_OPENCL, request->no_fused_multiply_add,
-                            request->flush_denormals};
+    const bool choices[] = {request->language == DIALECT_OPENCL, request->whole_launch,
+                            request->no_fused_multiply_add, request->flush_denormals};
     uint64_t digest = pc_digest_text(kernel->included, request->source);
     for (const char *const *define = request->defines; *define; define++)
         digest = pc_digest_text(digest, *define);

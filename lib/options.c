@@ -27,13 +27,15 @@ pc_status pc_struct_read(void *to, size_t to_size, const void *from, const char 
     return PC_OK;
 }
 
-void pc_struct_write(void *to, const void *from, size_t from_size)
+void pc_progress_write(pc_progress *to, const pc_progress *from)
 {
-    size_t size = *(size_t *)to;
-    if (size > LARGEST_STRUCT)
-        return;
-    memcpy(to, from, size < from_size ? size : from_size);
-    *(size_t *)to = size;
+    /* Any release's struct has room for the first's, even if its struct_size was never set. */
+    const size_t first_size = offsetof(pc_progress, pause_bytes) + sizeof to->pause_bytes;
+    size_t size = to->struct_size;
+    if (size < first_size || size > LARGEST_STRUCT)
+        size = first_size;
+    memcpy(to, from, size < sizeof *from ? size : sizeof *from);
+    to->struct_size = size;
 }
 
 const char *pc_environment_text(const char *name)

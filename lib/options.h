@@ -9,8 +9,8 @@
  * all of them when from is NULL. macro is the one that would have filled it in, for messages.
  */
 pc_status pc_struct_read(void *to, size_t to_size, const void *from, const char *macro);
-/* Fills as much of the caller's struct as its struct_size has room for. */
-void pc_struct_write(void *to, const void *from, size_t from_size);
+/* Fills as much of the caller's struct as it has room for. */
+void pc_progress_write(pc_progress *to, const pc_progress *from);
 
 /* NULL when the variable is unset or empty. */
 const char *pc_environment_text(const char *name);

@@ -50,6 +50,11 @@ void pc_condition_wait(pc_condition *condition, pc_mutex *mutex);
 void pc_condition_wait_ns(pc_condition *condition, pc_mutex *mutex, double ns);
 void pc_condition_broadcast(pc_condition *condition);
 
+/* From the first call on, the children of this process know themselves as such. */
+void pc_watch_for_fork(void);
+/* Such a child has the driver's and the library's objects, but none of their threads. */
+bool pc_is_forked(void);
+
 /* ---- Memory ---- */
 
 #define PC_LARGE_PAGE_BYTES (2 << 20)

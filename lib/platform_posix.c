@@ -30,6 +30,23 @@ int pc_system_start_thread(pc_thread *thread, void *(*run)(void *argument), void
     return error;
 }
 
+static bool is_forked;
+
+static void note_fork(void)
+{
+    is_forked = true;
+}
+
+void pc_watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool pc_is_forked(void)
+{
+    return is_forked;
+}
+
 void *pc_pages_map(size_t bytes)
 {
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -290,7 +290,8 @@ typedef struct pc_checkpoint pc_checkpoint;
 
 /*
  * Reads the file, if there is one. Jobs save to it every interval_seconds (0: about every minute),
- * and when they are cancelled or reach their time limit. It must outlive them.
+ * and when they are cancelled or reach their time limit. A job keeps its checkpoint alive: closing
+ * or removing one that is in use takes effect when the job ends, and any error is the job's.
  */
 PC_API pc_status pc_checkpoint_open(pc_checkpoint **checkpoint, const char *path,
                                     double interval_seconds);

@@ -111,6 +111,7 @@ static pc_status read_program(struct saved_program *saved, struct archive *reade
     struct program *program = &saved->program;
     *program = *own;
     program->arena = NULL;
+    program->is_cut = true; /* or it could not have been saved unfinished */
     PC_ARCHIVE(reader, saved->pack);
     archive_program(reader, program);
     program->variables = saved->variables =

@@ -179,17 +179,17 @@ static void assert_refused(const struct setup *setup, const char *reason)
     test_assert_same_bytes(setup->state, test_buffer(pc_buffer_size(setup->state), NULL));
 }
 
-static pc_kernel *compile_including(const char *header)
+static pc_kernel *compile_including(const char *header, pc_kernel_options *options)
 {
     test_write_file(test_scratch_path("extra.h"), header, strlen(header));
-    return test_compile(test_format("#include \"extra.h\"\n%s", source), "stir",
-                        PC_KERNEL_OPTIONS(.file_name = test_scratch_path("stir.cu")));
+    options->file_name = test_scratch_path("stir.cu");
+    return test_compile(test_format("#include \"extra.h\"\n%s", source), "stir", options);
 }
 
 START_TEST(another_computation_is_refused)
 {
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
-    pc_kernel *kernel = compile_including("/* one */");
+    pc_kernel *kernel = compile_including("/* one */", PC_KERNEL_OPTIONS());
     struct setup setup = set_up(kernel);
     ASSERT_FAILS(run_for(&setup, 1), PC_ERROR_CANCELLED, "saved");
 
@@ -203,13 +203,15 @@ START_TEST(another_computation_is_refused)
     changed = setup;
     changed.kernel = test_compile(source, "other", NULL);
     assert_refused(&changed, "another kernel, stir");
-    changed = set_up(compile_including("/* two */"));
+    changed = set_up(compile_including("/* two */", PC_KERNEL_OPTIONS()));
     assert_refused(&changed, "another source");
-    changed.kernel = test_compile(source, "stir", PC_KERNEL_OPTIONS(.flush_denormals = true));
+    changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.flush_denormals = true));
+    assert_refused(&changed, "another source");
+    changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.whole_launch = true));
     assert_refused(&changed, "another source");
     if (pc_device_get_info(test_device())->has_clock) {
         test_knobs()->no_clock = true;
-        changed = set_up(compile_including("/* one */"));
+        changed = set_up(compile_including("/* one */", PC_KERNEL_OPTIONS()));
         assert_refused(&changed, pc_device_get_info(test_device())->name);
     }
     ASSERT_OK(pc_buffer_write(setup.seeds, 99, 1, "x"));
@@ -286,6 +288,28 @@ START_TEST(jobs_that_could_not_be_resumed_do_not_start)
 }
 END_TEST
 
+static bool let_go_and_stop(const pc_progress *progress, void *removes)
+{
+    (void)progress;
+    ASSERT_OK(removes ? pc_checkpoint_remove(shared_checkpoint)
+                      : pc_checkpoint_close(shared_checkpoint));
+    return false;
+}
+
+START_TEST(a_job_keeps_its_checkpoint_alive)
+{
+    struct setup setup = set_up(compile_pausing());
+    shared_checkpoint = open_checkpoint(0);
+    const pc_job_options *job =
+        PC_JOB_OPTIONS(.on_progress = let_go_and_stop, .user = _i ? &setup : NULL,
+                       .checkpoint = shared_checkpoint);
+    ASSERT_FAILS(pc_run(setup.kernel, PC_LAUNCH(.grid = {1}, .block = {4}, .job = job),
+                        PC_ARGS(setup.state, setup.seeds, setup.state, 4)),
+                 PC_ERROR_CANCELLED, "cancelled");
+    ck_assert_int_eq(access(path(), F_OK) != 0, _i);
+}
+END_TEST
+
 static struct rlimit file_size_limit;
 
 static bool fill_the_disk(const pc_progress *progress, void *user)
@@ -358,6 +382,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, another_computation_is_refused);
     tcase_add_test(tests, a_damaged_or_foreign_file_is_refused);
     tcase_add_test(tests, jobs_that_could_not_be_resumed_do_not_start);
+    tcase_add_loop_test(tests, a_job_keeps_its_checkpoint_alive, 0, 2);
     tcase_add_test(tests, a_full_disk_keeps_the_last_good_file);
     tcase_add_test(tests, a_lost_device_costs_one_interval);
 }

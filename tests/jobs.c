@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* It waits for the host to open its gate, but not for ever, since nothing can stop a GPU. */
 static const char source[] = "__global__ void linger(volatile int *gate, unsigned long long most)\n"
@@ -74,7 +76,7 @@ START_TEST(a_job_runs_in_the_background_and_lets_copies_through)
     ck_assert(!pc_job_poll(job, NULL) && !got_through(gate));
     open_gate(gate);
     ASSERT_OK(pc_job_wait(job));
-    pc_progress progress = PC_PROGRESS_INIT;
+    pc_progress progress = {0};
     ck_assert(pc_job_poll(job, &progress) && got_through(gate));
     ck_assert(progress.fraction == 1 && progress.seconds_left == 0 && progress.blocks_done == 1);
     ck_assert(progress.block_pauses >= 2 && progress.pause_bytes > 0);
@@ -96,6 +98,39 @@ START_TEST(a_job_keeps_what_it_needs_alive)
     pc_kernel_destroy(linger);
     pc_buffer_destroy(gate);
     await_launches(test_defer(job, destroy_job), 3);
+}
+END_TEST
+
+static bool is_refused_after_fork(pc_status status)
+{
+    return status == PC_ERROR_UNAVAILABLE && strstr(pc_last_error(), "forked");
+}
+
+START_TEST(a_forked_child_is_refused_and_can_release_what_it_inherited)
+{
+    pc_kernel *linger = compile("linger");
+    pc_buffer *gate = closed_gate();
+    pc_job *job = start_lingering(linger, gate);
+    pid_t child = fork();
+    if (child == 0) {
+        pc_device *device;
+        alarm(60);
+        bool is_refused = is_refused_after_fork(pc_device_open(&device, NULL)) &&
+                          is_refused_after_fork(pc_buffer_zero(gate, 0, 1)) &&
+                          is_refused_after_fork(pc_run(linger, ONE_THREAD(), GATE_ARGS(gate))) &&
+                          is_refused_after_fork(pc_job_wait(job)) && pc_job_poll(job, NULL);
+        pc_job_destroy(job);
+        pc_buffer_destroy(gate);
+        pc_kernel_destroy(linger);
+        test_close_device();
+        execlp(is_refused ? "true" : "false", "verdict", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ck_assert_int_eq(status, 0);
+    open_gate(gate);
+    ASSERT_OK(pc_job_wait(job));
 }
 END_TEST
 
@@ -350,6 +385,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_job_runs_in_the_background_and_lets_copies_through,
                         TEST_MODE_DEFAULT, TEST_MODE_NO_CLOCK + 1);
     tcase_add_test(tests, a_job_keeps_what_it_needs_alive);
+    tcase_add_test(tests, a_forked_child_is_refused_and_can_release_what_it_inherited);
     tcase_add_test(tests, cancelling_names_the_loop_and_launches_nothing_more);
     tcase_add_test(tests, the_time_limit_names_the_loop);
     tcase_add_test(tests, progress_rises_and_has_an_estimate);

@@ -150,8 +150,6 @@ START_TEST(a_wrong_launch_is_named)
         {PC_LAUNCH(.grid = {1}, .block = {1}, .job = PC_JOB_OPTIONS(.timeout_seconds = NAN)),
          "timeout_seconds"},
         {PC_LAUNCH(.grid = {1}, .block = {1}, .job = PC_JOB_OPTIONS(.gpu_share = 50)), "gpu_share"},
-        {PC_LAUNCH(.grid = {1}, .block = {1}, .job = PC_JOB_OPTIONS(.report = &(pc_progress){0})),
-         "PC_PROGRESS_INIT"},
         {&(pc_launch){.grid = {1}, .block = {1}}, "PC_LAUNCH"},
     };
     pc_buffer *out = test_buffer(sizeof(int), NULL);

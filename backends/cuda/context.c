@@ -194,19 +194,19 @@ static pc_status adopt(struct backend_context **opened, void *queue)
                        "the stream has no CUDA context (%s); call cudaMalloc or cudaFree(0) on "
                        "this thread first",
                        pc_cuda_error_text(result).text);
-    const struct backend_device *const *devices;
-    size_t count;
-    pc_cuda_list(&devices, &count);
-    for (size_t i = 0; i < count; i++)
-        if (((const struct cuda_device *)devices[i])->handle == device)
-            return open_in(opened, devices[i], handle, queue);
+    const pc_backend_info *list = pc_cuda_list();
+    for (size_t i = 0; i < list->device_count; i++) {
+        const struct cuda_device *listed = (const struct cuda_device *)list->devices[i];
+        if (listed->handle == device)
+            return open_in(opened, &listed->base, handle, queue);
+    }
     return pc_fail(PC_ERROR_UNAVAILABLE, "no NVRTC was found that supports the stream's device");
 }
 
 /* It marks no damage, since it runs outside the device's turn; the next call there will. */
 static pc_status drain(struct backend_context *base)
 {
-    if (!((struct cuda_context *)base)->is_adopted || base->is_hung)
+    if (!((struct cuda_context *)base)->is_adopted || base->is_hung || pc_is_forked())
         return PC_OK;
     CUresult result = pc_cuda.cuStreamSynchronize(cuda_enter(base)->program_stream);
     cuda_leave(base, CUDA_SUCCESS, NULL);

@@ -76,7 +76,7 @@ static inline pc_status cuda_leave(struct backend_context *base, CUresult result
     return pc_cuda_check(base, result, action);
 }
 
-pc_status pc_cuda_list(const struct backend_device *const **devices, size_t *count);
+const pc_backend_info *pc_cuda_list(void);
 
 pc_status pc_cuda_build(struct backend_context *base, struct backend_kernel **built,
                         const struct program *program, struct build_options options);

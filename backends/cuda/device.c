@@ -83,19 +83,20 @@ static void find_devices(struct listing *listing)
     if (pc_cuda.cuDeviceGetCount(&count) || count == 0)
         pc_fail(PC_ERROR_UNAVAILABLE,
                 "the NVIDIA driver has no device; check nvidia-smi and CUDA_VISIBLE_DEVICES");
-    for (int ordinal = 0; ordinal < count && listing->count < LISTING_MAX_DEVICES; ordinal++) {
+    for (int ordinal = 0; ordinal < count && listing->info.device_count < LISTING_MAX_DEVICES;
+         ordinal++) {
         struct cuda_device *device = calloc(1, sizeof *device);
         if (!device)
             pc_fail_host_memory();
-        else if (examine(device, ordinal, (unsigned)listing->count))
+        else if (examine(device, ordinal, (unsigned)listing->info.device_count))
             free(device);
         else
-            listing->devices[listing->count++] = &device->base;
+            listing->devices[listing->info.device_count++] = &device->base.info;
     }
 }
 
-pc_status pc_cuda_list(const struct backend_device *const **devices, size_t *count)
+const pc_backend_info *pc_cuda_list(void)
 {
     static struct listing listing = {.mutex = PC_MUTEX_INIT};
-    return pc_listing_get(&listing, find_devices, devices, count);
+    return pc_listing_get(&listing, &pc_cuda_backend, find_devices);
 }

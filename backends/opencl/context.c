@@ -264,12 +264,12 @@ static pc_status adopt(struct backend_context **opened, void *queue)
     if (!queue || pc_opencl.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device,
                                                   (void *)&device, NULL))
         return pc_fail(PC_ERROR_ARGUMENT, "the queue is not a cl_command_queue");
-    const struct backend_device *const *devices;
-    size_t count;
-    pc_opencl_list(&devices, &count);
-    for (size_t i = 0; i < count; i++)
-        if (((const struct opencl_device *)devices[i])->handle == device)
-            return open_beside(opened, devices[i], queue);
+    const pc_backend_info *list = pc_opencl_list();
+    for (size_t i = 0; i < list->device_count; i++) {
+        const struct opencl_device *listed = (const struct opencl_device *)list->devices[i];
+        if (listed->handle == device)
+            return open_beside(opened, &listed->base, queue);
+    }
     return pc_fail(PC_ERROR_UNAVAILABLE,
                    "the queue is on a sub-device, or on a device that lacks OpenCL 1.2");
 }
@@ -277,7 +277,7 @@ static pc_status adopt(struct backend_context **opened, void *queue)
 static pc_status drain(struct backend_context *base)
 {
     cl_command_queue queue = ((struct opencl_context *)base)->program_queue;
-    if (!queue || base->damage)
+    if (!queue || base->damage || pc_is_forked())
         return PC_OK;
     return pc_opencl_check(pc_opencl.clFinish(queue), "finish the work on the program's queue");
 }

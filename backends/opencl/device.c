@@ -183,7 +183,7 @@ static void add_devices(struct listing *listing, cl_platform_id platform)
         return;
     for (cl_uint i = 0; i < count && i < LISTING_MAX_DEVICES; i++) {
         struct opencl_device found = {.platform = platform, .handle = handles[i]};
-        bool is_wanted = listing->count < LISTING_MAX_DEVICES && !examine(&found);
+        bool is_wanted = listing->info.device_count < LISTING_MAX_DEVICES && !examine(&found);
         struct opencl_device *device = is_wanted ? malloc(sizeof *device) : NULL;
         if (!device) {
             free(found.name);
@@ -191,8 +191,8 @@ static void add_devices(struct listing *listing, cl_platform_id platform)
             continue;
         }
         *device = found;
-        describe(device, (unsigned)listing->count);
-        listing->devices[listing->count++] = &device->base;
+        describe(device, (unsigned)listing->info.device_count);
+        listing->devices[listing->info.device_count++] = &device->base.info;
     }
 }
 
@@ -211,10 +211,10 @@ static void find_devices(struct listing *listing)
         add_devices(listing, platforms[i]);
 }
 
-pc_status pc_opencl_list(const struct backend_device *const **devices, size_t *count)
+const pc_backend_info *pc_opencl_list(void)
 {
     static struct listing listing = {.mutex = PC_MUTEX_INIT};
-    return pc_listing_get(&listing, find_devices, devices, count);
+    return pc_listing_get(&listing, &pc_opencl_backend, find_devices);
 }
 
 struct clock_reading {

@@ -63,7 +63,7 @@ struct opencl_kernel {
     struct opencl_kernel *leaner; /* a build for larger blocks, or NULL */
 };
 
-pc_status pc_opencl_list(const struct backend_device *const **devices, size_t *count);
+const pc_backend_info *pc_opencl_list(void);
 double pc_opencl_ticks_per_ns(const struct opencl_device *device);
 
 pc_status pc_opencl_build(struct backend_context *base, struct backend_kernel **built,

@@ -33,6 +33,15 @@ unsigned pc_processor_count(void)
     return (unsigned)pthread_num_processors_np();
 }
 
+void pc_watch_for_fork(void)
+{
+}
+
+bool pc_is_forked(void)
+{
+    return false;
+}
+
 void *pc_pages_map(size_t bytes)
 {
     return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
