@@ -193,6 +193,8 @@ static uint32_t float_toward_zero(uint32_t value)
 #define CAPPED_SUM(n) BYTE(a, n) + BYTE(b, n) > 255 ? 255 : BYTE(a, n) + BYTE(b, n)
 #define DISTANCE(n) llabs(SIGNED_BYTE(a, n) - SIGNED_BYTE(b, n))
 #define CAPPED_SIZE(n) llabs(SIGNED_BYTE(a, n)) - (BYTE(a, n) == 128)
+#define SIGNED_SUM(n) (SIGNED_BYTE(a, n) + SIGNED_BYTE(b, n))
+#define AVERAGE(n) SIGNED_SUM(n) / 2 + SIGNED_SUM(n) % 2
 #define IS_LESS(n) SIGNED_BYTE(a, n) < SIGNED_BYTE(b, n)
 #define MASK_IF_MORE(n) -(BYTE(a, n) > BYTE(b, n))
 
@@ -223,6 +225,7 @@ static uint32_t float_toward_zero(uint32_t value)
     C(__vsetlts4(a, b), EACH_BYTE(IS_LESS)) C(__vcmpgtu4(a, b), EACH_BYTE(MASK_IF_MORE))          \
     C(__vabsss4(a), EACH_BYTE(CAPPED_SIZE)) C(std::make_pair(a, q).second, q)                     \
     C((std::make_unsigned_t<std::decay_t<const short &>>)p, (uint16_t)p)                          \
+    C(__vavgs4(a, b), EACH_BYTE(AVERAGE)) C(__vsads4(a, b), SUM_BYTES(DISTANCE))                  \
     C(__vsub2(a, b), ((a - b) & 0xffff) | ((a >> 16) - (b >> 16)) << 16)                          \
     C(__float_as_uint(__int2float_rn(i)), bits_of((float)i))                                      \
     C(__float_as_uint(__uint2float_rz(a)), float_toward_zero(a))                                  \

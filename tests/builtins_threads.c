@@ -8,16 +8,34 @@
 enum { BLOCK = 64, BLOCKS = 3 };
 
 /* A kernel states its own expectations, and records the line of one that fails. */
-static void run_checks(const char *source)
+static const char *with_checks(const char *source)
+{
+    return test_format("#define EXPECT(...) if (!(__VA_ARGS__)) atomicMax(failed, __LINE__)\n"
+                       "#line 1\n%s",
+                       source);
+}
+
+static void run_checks(pc_kernel *kernel)
 {
     pc_buffer *failed = test_buffer(sizeof(int), NULL);
-    source = test_format("#define EXPECT(...) if (!(__VA_ARGS__)) atomicMax(failed, __LINE__)\n"
-                         "#line 1\n%s",
-                         source);
-    test_run(test_compile(source, "k", NULL), PC_LAUNCH(.grid = {BLOCKS}, .block = {BLOCK / 4, 4}),
-             PC_ARGS(failed));
+    test_run(kernel, PC_LAUNCH(.grid = {BLOCKS}, .block = {BLOCK / 4, 4}), PC_ARGS(failed));
     int line = *(int *)test_read(failed);
     ck_assert_msg(!line, "the expectation on the kernel's line %d failed", line);
+}
+
+/* On CUDA, the Toolkit's own cooperative groups must agree. */
+static void check_groups(const char *source)
+{
+    source = with_checks(test_format("#include <cooperative_groups.h>\n"
+                                     "#include <cooperative_groups/reduce.h>\n"
+                                     "#include <cooperative_groups/scan.h>\n"
+                                     "namespace cg = cooperative_groups;\n#line 1\n%s",
+                                     source));
+    pc_kernel *kernel = test_compile(source, "k", NULL);
+    ck_assert(pc_kernel_get_info(kernel)->loops_pause);
+    run_checks(kernel);
+    if (!test_on_opencl())
+        run_checks(test_compile_plain(source, "k", NULL));
 }
 
 struct totals {
@@ -99,45 +117,75 @@ END_TEST
 
 START_TEST(shuffles_and_votes_take_every_type)
 {
-    run_checks("__global__ void k(int *failed) {\n"
-               "int me = threadIdx.y * blockDim.x + threadIdx.x, lane = me % 32;\n"
-               "EXPECT(__shfl_sync(~0U, me * 0.5f, 3) == (me - lane + 3) * 0.5f);\n"
-               "EXPECT(__shfl_xor_sync(~0U, -me * (1LL << 30), 5) == -(me ^ 5) * (1LL << 30));\n"
-               "EXPECT(__shfl_up_sync(~0U, (short)-me, 2, 8) == (me % 8 < 2 ? -me : 2 - me));\n"
-               "EXPECT(__shfl_down(me, 1) == me + (lane < 31));\n"
-               "EXPECT(__any_sync(~0U, me == 40) == (me >= 32));\n"
-               "EXPECT(__all(me != 40) == (me < 32));\n"
-               "EXPECT(__syncthreads_or(me == 40) - __syncthreads_and(me != 40) == 1);\n"
-               "if (0x80000106 >> lane & 1) EXPECT(__reduce_add_sync(0x80000106, lane) == 42);\n"
-               "EXPECT(__reduce_min_sync(~0U, 5 - lane) == -26);\n"
-               "EXPECT(__match_any_sync(~0U, me % 4) == 0x11111111U << me % 4);\n"
-               "}");
+    const char *source = with_checks(
+        "__global__ void k(int *failed) {\n"
+        "int me = threadIdx.y * blockDim.x + threadIdx.x, lane = me % 32;\n"
+        "EXPECT(__shfl_sync(~0U, me * 0.5f, 3) == (me - lane + 3) * 0.5f);\n"
+        "EXPECT(__shfl_xor_sync(~0U, -me * (1LL << 30), 5) == -(me ^ 5) * (1LL << 30));\n"
+        "EXPECT(__shfl_up_sync(~0U, (short)-me, 2, 8) == (me % 8 < 2 ? -me : 2 - me));\n"
+        "EXPECT(__shfl_down(me, 1) == me + (lane < 31));\n"
+        "EXPECT(__any_sync(~0U, me == 40) == (me >= 32));\n"
+        "EXPECT(__all(me != 40) == (me < 32));\n"
+        "EXPECT(__syncthreads_or(me == 40) - __syncthreads_and(me != 40) == 1);\n"
+        "if (0x80000106 >> lane & 1) EXPECT(__reduce_add_sync(0x80000106, lane) == 42);\n"
+        "EXPECT(__reduce_min_sync(~0U, 5 - lane) == -26);\n"
+        "EXPECT(__match_any_sync(~0U, me % 4) == 0x11111111U << me % 4);\n"
+        "int agree;\n"
+        "EXPECT(__match_all_sync(~0U, me / 40, &agree) == (me < 32 ? ~0U : 0));\n"
+        "}");
+    run_checks(test_compile(source, "k", NULL));
 }
 END_TEST
 
 START_TEST(cooperative_groups_cover_the_block_and_its_tiles)
 {
-    run_checks("#include <cooperative_groups.h>\n"
-               "namespace cg = cooperative_groups;\n"
-               "__device__ int mirror(cg::thread_group group, int *room, int value) {\n"
-               "  room[group.thread_rank()] = value; group.sync();\n"
-               "  return room[group.size() - 1 - group.thread_rank()];\n"
-               "}\n"
-               "__global__ void k(int *failed) {\n"
-               "__shared__ int room[64];\n"
-               "cg::thread_block block = cg::this_thread_block();\n"
-               "int me = block.thread_rank();\n"
-               "EXPECT(me == threadIdx.y * 16 + block.thread_index().x && block.size() == 64);\n"
-               "EXPECT(cg::this_grid().thread_rank() == blockIdx.x * 64 + me);\n"
-               "EXPECT(mirror(block, room, me) == 63 - me);\n"
-               "cg::sync(block);\n"
-               "cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);\n"
-               "EXPECT(tile.meta_group_rank() == me / 8 && tile.meta_group_size() == 8);\n"
-               "EXPECT(tile.shfl(me, 1) == me / 8 * 8 + 1);\n"
-               "EXPECT(tile.shfl_xor(make_float3(1, 2, me), 1).z == (me ^ 1));\n"
-               "EXPECT(tile.ballot(me % 8 == 2) == 4);\n"
-               "EXPECT(cg::reduce(tile, me, cg::greater<int>()) == (me | 7));\n"
-               "}");
+    check_groups("__device__ int mirror(cg::thread_group group, int *room, int value) {\n"
+                 "  room[group.thread_rank()] = value; group.sync();\n"
+                 "  return room[group.size() - 1 - group.thread_rank()];\n"
+                 "}\n"
+                 "__global__ void k(int *failed) {\n"
+                 "__shared__ int room[64];\n"
+                 "cg::thread_block block = cg::this_thread_block();\n"
+                 "int me = block.thread_rank();\n"
+                 "EXPECT(me == threadIdx.y * 16 + block.thread_index().x && block.size() == 64);\n"
+                 "EXPECT(cg::this_grid().thread_rank() == blockIdx.x * 64 + me);\n"
+                 "EXPECT(mirror(block, room, me) == 63 - me);\n"
+                 "cg::sync(block);\n"
+                 "cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);\n"
+                 "EXPECT(tile.meta_group_rank() == me / 8 && tile.meta_group_size() == 8);\n"
+                 "EXPECT(tile.shfl(me, 1) == me / 8 * 8 + 1);\n"
+                 "EXPECT(tile.shfl_xor(make_float3(1, 2, me), 1).z == (me ^ 1));\n"
+                 "EXPECT(tile.ballot(me % 8 == 2) == 4);\n"
+                 "EXPECT(cg::reduce(tile, me, cg::greater<int>()) == (me | 7));\n"
+                 "EXPECT(cg::exclusive_scan(tile, 2) == me % 8 * 2);\n"
+                 "EXPECT(tile.match_any(me / 2) == 3U << (me & 6));\n"
+                 "}");
+}
+END_TEST
+
+START_TEST(any_lanes_of_a_warp_form_a_group)
+{
+    check_groups(
+        "__global__ void k(int *failed) {\n"
+        "__shared__ unsigned tickets, taken;\n"
+        "auto warp = cg::tiled_partition<32>(cg::this_thread_block());\n"
+        "int lane = warp.thread_rank(), rank = lane / 3, size = lane % 3 == 2 ? 10 : 11;\n"
+        "cg::coalesced_group third = cg::labeled_partition(warp, lane % 3);\n"
+        "EXPECT(third.thread_rank() == rank && third.size() == size);\n"
+        "EXPECT(third.shfl(lane, 9) == 27 + lane % 3);\n"
+        "EXPECT(third.shfl_down(lane, 2) == (rank + 2 < size ? lane + 6 : lane));\n"
+        "EXPECT(third.ballot(rank % 4 == 1) == 0x222);\n"
+        "EXPECT(cg::inclusive_scan(third, rank) == rank * (rank + 1) / 2);\n"
+        "auto half = cg::binary_partition(third, rank < 4);\n"
+        "EXPECT(cg::reduce(half, rank, cg::greater<int>()) == (rank < 4 ? 3 : size - 1));\n"
+        "if (!threadIdx.x && !threadIdx.y) tickets = taken = 0; __syncthreads();\n"
+        "if (lane % 4 == 1) {\n"
+        "  auto active = cg::coalesced_threads();\n"
+        "  unsigned first = active.thread_rank() ? 0 : atomicAdd(&tickets, active.size());\n"
+        "  atomicOr(&taken, 1U << (active.shfl(first, 0) + active.thread_rank()));\n"
+        "}\n"
+        "__syncthreads(); EXPECT(taken == 0xffff);\n"
+        "}");
 }
 END_TEST
 
@@ -181,7 +229,10 @@ static const char *const refusals[][2] = {
     {"x[0] = tex1Dfetch(0, 1);", "textures"},
     {"x[0] = __half2float(1);", "half precision"},
     {"printf(\"%*f\", 3, x[0]);", "width or precision"},
-    {"free(malloc(4));", "no equivalent"},
+    {"float *room = (float *)malloc(4); x = x ? x : room; free(x);", "no equivalent"},
+    {"cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block()).sync();",
+     "32 threads"},
+    {"x[0] = __activemask();", "__activemask"},
 };
 
 START_TEST(what_opencl_lacks_is_refused_by_name)
@@ -198,6 +249,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, atomics_work_in_global_and_shared_memory);
     tcase_add_test(tests, shuffles_and_votes_take_every_type);
     tcase_add_test(tests, cooperative_groups_cover_the_block_and_its_tiles);
+    tcase_add_test(tests, any_lanes_of_a_warp_form_a_group);
     tcase_add_test(tests, printf_prints_as_in_c);
     tcase_add_loop_test(tests, printf_gets_each_driver_s_own_lengths, 0, 2);
     tcase_add_loop_test(tests, what_opencl_lacks_is_refused_by_name, 0, COUNT(refusals));

@@ -7,7 +7,7 @@
  * that are built from simpler ones (shuffles, votes). It uses typedefs, constructors with default
  * arguments, methods, namespaces, function and class templates, and two marks:
  *     struct __pc_native(float4) __align__(16) float4 { ... };     sets record->native
- *     __pc_unsupported("texture fetches")                          a call that is refused
+ *     __pc_unsupported("a tile of 64 threads")                     a call that is refused
  * The second is a builtin like any other. A declaration in the user's source replaces one of the
  * same name and signature in the prelude. For OpenCL C the prelude has only cl_mem_fence_flags.
  *

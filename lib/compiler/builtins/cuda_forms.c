@@ -40,6 +40,7 @@ const struct form pc_cuda_math[] = {
     FORM("__isnan __isnanf isnanf", "i:G", "fd", 1, "isnan($0)", "(int)isnan($0)"),
     FORM("__isinf __isinff isinff", "i:G", "fd", 1, "isinf($0)", "(int)isinf($0)"),
     FORM("__finite __finitef finite", "i:G", "fd", 1, "isfinite($0)", "(int)isfinite($0)"),
+    FORM("__signbit __signbitf", "i:G", "fd", 1, "signbit($0)", "(int)signbit($0)"),
     FORM("abs", "G:G", "fd", 1, "fabs($0)", "fabs($0)"),
     FORM("abs", "G:G", "il", 1, "($T)abs($0)"),
     PLAIN("labs llabs", "l:l", 1, "(long)abs($0)", "llabs($0)"),
@@ -115,6 +116,8 @@ const struct form pc_cuda_intrinsics[] = {
     PLAIN("__dp4a", "u:uuu", 4,
           "(uint)pc_dot4(convert_int4(as_uchar4($0)), convert_int4(as_uchar4($1)), $2)",
           .ptx = "dp4a.u32.u32"),
+    PLAIN("__vavgs2", "u:uu", 4, "as_uint(pc_average_short2(as_short2($0), as_short2($1)))"),
+    PLAIN("__vavgs4", "u:uu", 4, "as_uint(pc_average_char4(as_char4($0), as_char4($1)))"),
     PLAIN("__builtin_assume __assume", "v:b", 0, "(void)$0", "__builtin_assume($0)"),
     {0},
 };
@@ -161,7 +164,8 @@ const struct form pc_cuda_memory[] = {
     PLAIN("__threadfence_system", "v:", 2000, "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
           .ptx = "membar.sys", .effects = READS_AND_WRITES),
     PLAIN("__nanosleep", "v:u", 100000, "(void)$0", .effects = EFFECT_READS),
-    PLAIN("__activemask", "u:", 1, "", .ptx = "activemask.b32", .effects = EFFECT_READS),
+    PLAIN("__pc_active_lanes", "u:", 1, "", "__activemask()", .ptx = "activemask.b32",
+          .effects = EFFECT_READS),
     PLAIN("malloc", "*v:m", 20000, "", .effects = READS_AND_WRITES),
     PLAIN("free", "v:*v", 20000, "", .effects = READS_AND_WRITES),
 

@@ -105,7 +105,7 @@ static struct expr *operate(const struct call *call)
 
 static const struct packed_operation {
     const char *name;     /* a comparison's two letters follow "cmp" for a mask, or "set" for a 1 */
-    const char *spelling; /* around the operands A and B as vectors, and a zero Z */
+    const char *spelling; /* of the operands A and B and a zero Z, as vectors of N lanes */
     char sign;            /* 's', 'u', or 0 where the name goes on to say */
 } packed_operations[] = {
     {"addss", "add_sat(A, B)", 's'},
@@ -121,6 +121,7 @@ static const struct packed_operation {
     {"avgu", "rhadd(A, B)", 'u'},
     {"haddu", "hadd(A, B)", 'u'},
     {"absdiff", "abs_diff(A, B)", 0},
+    {"sad", "pc_sum_lanesN(abs_diff(A, B))", 0},
     {"min", "min(A, B)", 0},
     {"max", "max(A, B)", 0},
     {"eq", "A == B", 'u'},
@@ -165,7 +166,7 @@ static struct expr *operate_packed(const struct call *call)
                        : *next == 'B' ? "$1"
                                       : "0");
         else
-            pc_append_bytes(call->cx, &spelling, next, 1);
+            pc_append_bytes(call->cx, &spelling, *next == 'N' ? last : next, 1);
     pc_append(call->cx, &spelling, ")");
     if (strstr(call->name, "set"))
         pc_append(call->cx, &spelling, *last == '2' ? " & 0x10001" : " & 0x1010101");
@@ -296,13 +297,19 @@ static struct expr *nvidia_arch(const struct call *call)
     return pc_integer(call->cx, &pc_uint, call->cx->request->target.nvidia_arch);
 }
 
-static struct expr *refuse_as_told(const struct call *call)
+/* With no spelling it is refused by the printer, which knows the line of the user's call. */
+static struct expr *unsupported(const struct call *call)
 {
     const struct expr *what =
         call->arguments.count == 1 ? pc_as_string_literal(call->arguments.items[0]) : NULL;
     if (!what)
         return NULL;
-    pc_refuse(call->cx, call->at, "%.*s", (int)strlen(what->text) - 2, what->text + 1);
+    struct expr *expr = pc_expr(call->cx, EXPR_BUILTIN, &pc_void, call->at);
+    struct builtin *builtin = PC_NEW(call->cx, struct builtin);
+    *builtin = (struct builtin){.name = pc_intern(call->cx, what->text + 1, strlen(what->text) - 2),
+                                .effects = EFFECT_WRITES};
+    expr->builtin = builtin;
+    return expr;
 }
 
 const struct special pc_cuda_specials[] = {
@@ -317,6 +324,6 @@ const struct special pc_cuda_specials[] = {
     {"clock clock64", read_clock, NULL},
     {"__pc_assertion_fails __trap", stop, NULL},
     {"__pc_nvidia_arch", nvidia_arch, NULL},
-    {"__pc_unsupported", refuse_as_told, NULL},
+    {"__pc_unsupported", unsupported, NULL},
     {0},
 };

@@ -189,7 +189,7 @@ struct expr *pc_build_match(const struct call *call, const struct match *match)
     struct pattern pattern = read_pattern(&letter, element, lanes);
     const struct type *result = pc_with_lanes(cx, pattern.element, pattern.lanes);
     if (pattern.is_pointer)
-        result = pc_pointer_to(cx, result, SPACE_GLOBAL);
+        result = pc_pointer_to(cx, result, SPACE_UNKNOWN);
     else if (cx->request->language == DIALECT_CUDA && (result == &pc_long || result == &pc_ulong))
         result = wide_twin(call, result);
     letter++;

@@ -113,6 +113,16 @@ static inline int pc_dot4(int4 a, int4 b, uint sum)
     return sum + (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w);
 }
 
+//: pc_average_short2 pc_average_char4
+/* Halves round away from zero. */
+#define pc_define_average(type) \
+    static inline type pc_average_##type(type a, type b) { return select(rhadd(a, b), hadd(a, b), hadd(a, b)); }
+pc_define_average(short2) pc_define_average(char4)
+
+//: pc_sum_lanes2 pc_sum_lanes4
+static inline uint pc_sum_lanes2(ushort2 x) { return x.x + x.y; }
+static inline uint pc_sum_lanes4(uchar4 x) { return x.x + x.y + x.z + x.w; }
+
 //: pc_define_atomic
 /* The first swap guesses zero: a plain read of the word would be a data race. */
 #define pc_define_atomic(name, space, type, bits, swap_if, update)                               \

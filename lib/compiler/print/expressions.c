@@ -262,8 +262,8 @@ static void print_builtin(struct printer *p, const struct expr *expr, enum prece
     enum dialect dialect = p->cx->request->target.dialect;
     const char *spelling = expr->builtin->spelling[dialect];
     if (!spelling)
-        pc_refuse(p->cx, p->at, "%s, which has no equivalent in %s", expr->builtin->name,
-                  p->is_cuda ? "CUDA" : "OpenCL; use the CUDA backend");
+        pc_refuse(p->cx, p->at, "%s%s", expr->builtin->name,
+                  p->is_cuda ? "" : ", which has no equivalent in OpenCL; use the CUDA backend");
     if (expr->builtin->support[dialect])
         pc_provide_support(p, expr->builtin->support[dialect]);
     pc_note_doubles(p, expr->type); /* the type may be named nowhere else */

@@ -1,4 +1,4 @@
-/* Cooperative groups: the block, its tiles of up to a warp, and the grid. */
+/* Cooperative groups: the block, the grid, tiles of up to a warp, and any lanes of one. */
 
 //: cooperative_groups
 namespace cooperative_groups {
@@ -43,7 +43,7 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
     __device__ static unsigned lanes()
     {
         if constexpr (Size > 32)
-            __pc_unsupported("tiles of more than 32 threads");
+            __pc_unsupported("a tile of more than 32 threads");
         if constexpr (Size >= 32)
             return ~0U;
         else
@@ -74,6 +74,10 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
     __device__ static int any(int holds) { return __any_sync(lanes(), holds); }
     __device__ static int all(int holds) { return __all_sync(lanes(), holds); }
     __device__ static unsigned ballot(int holds) { return __ballot_sync(lanes(), holds) >> first_lane(); }
+    template <class T> __device__ unsigned match_any(T value) const
+    {
+        return __match_any_sync(lanes(), value) >> first_lane();
+    }
 };
 
 /* A block, or a tile whose size is known only as the kernel runs. */
@@ -123,6 +127,94 @@ __device__ T reduce(const thread_block_tile<Size, Parent> &tile, T value, Op op)
     for (unsigned by = Size / 2; by > 0; by /= 2)
         value = op(value, tile.shfl_xor(value, by));
     return value;
+}
+
+}
+
+//: inclusive_scan exclusive_scan
+namespace cooperative_groups {
+
+template <class Group, class T, class Op = plus<T>>
+__device__ T inclusive_scan(const Group &group, T value, Op op = Op())
+{
+    for (unsigned step = 0; step < 5; step++) {
+        if (1U << step < group.size()) {
+            T before = group.shfl_up(value, 1U << step);
+            if (group.thread_rank() >> step)
+                value = op(value, before);
+        }
+    }
+    return value;
+}
+
+template <class Group, class T, class Op = plus<T>>
+__device__ T exclusive_scan(const Group &group, T value, Op op = Op())
+{
+    T before = group.shfl_up(inclusive_scan(group, value, op), 1);
+    return group.thread_rank() ? before : T();
+}
+
+}
+
+//: coalesced_group coalesced_threads binary_partition labeled_partition
+namespace cooperative_groups {
+
+struct coalesced_group {
+    unsigned members;
+
+    __device__ unsigned lanes() const { return members; }
+    __device__ unsigned members_below(unsigned lane) const { return __popc(members & ((1U << lane) - 1)); }
+    __device__ unsigned lane_of(unsigned rank) const
+    {
+        unsigned lane = 0;
+        for (unsigned step = 0; step < 5; step++)
+            lane += members_below(lane + (16U >> step)) <= rank ? 16U >> step : 0;
+        return lane;
+    }
+    __device__ void sync() const { __syncwarp(members); }
+    __device__ unsigned thread_rank() const { return members_below(__pc_thread_rank() % 32); }
+    __device__ unsigned num_threads() const { return __popc(members); }
+    __device__ unsigned size() const { return num_threads(); }
+    template <class T> __device__ T shfl(T value, unsigned rank) const
+    {
+        return __shfl_sync(members, value, rank ? lane_of(rank) : __ffs(members) - 1);
+    }
+    template <class T> __device__ T shfl_up(T value, unsigned by) const
+    {
+        return shfl(value, thread_rank() - (by <= thread_rank() ? by : 0));
+    }
+    template <class T> __device__ T shfl_down(T value, unsigned by) const
+    {
+        return shfl(value, thread_rank() + (by < size() - thread_rank() ? by : 0));
+    }
+    __device__ int any(int holds) const { return __any_sync(members, holds); }
+    __device__ int all(int holds) const { return __all_sync(members, holds); }
+    __device__ unsigned ballot(int holds) const { return __reduce_or_sync(members, holds ? 1U << thread_rank() : 0); }
+};
+
+/* CUDA does not promise that any two threads are active together. */
+__device__ coalesced_group coalesced_threads()
+{
+    if constexpr (__pc_nvidia_arch())
+        return {__activemask()};
+    else
+        return {1U << __pc_thread_rank() % 32};
+}
+
+template <class Group> __device__ coalesced_group binary_partition(const Group &parent, bool side)
+{
+    unsigned chosen = __ballot_sync(parent.lanes(), side), rest = __ballot_sync(parent.lanes(), !side);
+    return {side ? chosen : rest};
+}
+
+template <class Group, class T> __device__ coalesced_group labeled_partition(const Group &parent, T label)
+{
+    return {__match_any_sync(parent.lanes(), label)};
+}
+
+template <class T, class Op> __device__ T reduce(const coalesced_group &group, T value, Op op)
+{
+    return group.shfl(inclusive_scan(group, value, op), group.size() - 1);
 }
 
 }

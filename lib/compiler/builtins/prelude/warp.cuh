@@ -26,6 +26,17 @@ __device__ unsigned __pc_thread_rank()
     return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
+//: __activemask
+/* The meeting keeps other blocks out of the warp, since only blocks that never meet are packed. */
+__device__ unsigned __activemask()
+{
+    if constexpr (!__pc_nvidia_arch())
+        __pc_unsupported("__activemask");
+    unsigned lanes = __pc_active_lanes();
+    __syncwarp(lanes);
+    return lanes;
+}
+
 //: __pc_shuffle
 /* Way is 0 for a lane, 1 for up, 2 for down and 3 for xor. */
 template <int Way> __device__ unsigned __pc_shuffle(unsigned mask, unsigned value, int lane, int width)
