@@ -261,7 +261,7 @@ static bool evaluate_name(matlab_matrix *value, context in, const matlab_token *
 static bool evaluate_primary(matlab_matrix *value, context in)
 {
     const matlab_token token = in.space->token;
-    *value = matlab_scalar(token.number);
+    *value = matlab_scalar(token.kind == MATLAB_NUMBER ? matlab_number(&token) : 0);
     matlab_advance(in.space);
     switch (token.kind) {
     case MATLAB_NUMBER:

@@ -1,11 +1,24 @@
 #include "lexer.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char BLANKS[] = " \t\f\v";
-static const char DIGITS[] = "0123456789";
+enum { MAX_NUMBER_LENGTH = 512 };
+
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v')
+        at++;
+    return at;
+}
+
+static bool starts_continuation(const char *at)
+{
+    return at[0] == '.' && at[1] == '.' && at[2] == '.';
+}
 
 static size_t line_end_length(const char *at)
 {
@@ -31,10 +44,10 @@ static bool starts_comment(const char *at)
 /* Whether the line is "%{" or "%}" alone. */
 static bool is_comment_fence(const char *line, char brace)
 {
-    line += strspn(line, BLANKS);
+    line = skip_blanks(line);
     if (!starts_comment(line) || line[1] != brace)
         return false;
-    const char *rest = line + 2 + strspn(line + 2, BLANKS);
+    const char *rest = skip_blanks(line + 2);
     return !*rest || line_end_length(rest);
 }
 
@@ -57,12 +70,12 @@ static const char *skip_space(const char *at, bool starts_line)
         if (starts_line && is_comment_fence(at, '{')) {
             const char *after = skip_block_comment(at);
             if (!after)
-                return at + strspn(at, BLANKS);
+                return skip_blanks(at);
             at = after;
             continue;
         }
-        at += strspn(at, BLANKS);
-        if (strncmp(at, "...", 3) != 0)
+        at = skip_blanks(at);
+        if (!starts_continuation(at))
             return starts_comment(at) ? end_of_line(at) : at;
         at = next_line(at);
         starts_line = true;
@@ -79,27 +92,56 @@ static int dotted_operator(const char *at)
                           : 0;
 }
 
+static const char *skip_digits(const char *at)
+{
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
 static void scan_number(matlab_token *token)
 {
-    const char *at = token->start + strspn(token->start, DIGITS);
-    if (*at == '.' && !dotted_operator(at) && strncmp(at, "...", 3) != 0)
-        at += 1 + strspn(at + 1, DIGITS);
-    const size_t mantissa_length = (size_t)(at - token->start);
-    if (*at && strchr("eEdD", *at)) {
+    const char *at = skip_digits(token->start);
+    if (*at == '.' && !dotted_operator(at) && !starts_continuation(at))
+        at = skip_digits(at + 1);
+    if (*at == 'e' || *at == 'E' || *at == 'd' || *at == 'D') {
         const char *exponent = at + 1 + (at[1] == '+' || at[1] == '-');
         if (isdigit((unsigned char)*exponent))
-            at = exponent + strspn(exponent, DIGITS);
+            at = skip_digits(exponent);
     }
     token->length = (size_t)(at - token->start);
+    token->kind = token->length < MAX_NUMBER_LENGTH ? MATLAB_NUMBER : *token->start;
+}
 
-    char copy[512];
-    token->kind = token->length < sizeof copy ? MATLAB_NUMBER : *token->start;
-    if (token->kind != MATLAB_NUMBER)
-        return;
+/* For a short number without an exponent. Both sides of the division are exact, so it rounds once.
+ */
+static bool read_plain_number(double *number, const matlab_token *token)
+{
+    if (token->length > DBL_DIG)
+        return false;
+    uint64_t digits = 0, scale = 0;
+    for (const char *at = token->start; at < token->start + token->length; at++) {
+        if (*at > '9')
+            return false;
+        digits = *at == '.' ? digits : 10 * digits + (uint64_t)(*at - '0');
+        scale = *at == '.' ? 1 : 10 * scale;
+    }
+    *number = scale ? (double)digits / (double)scale : (double)digits;
+    return true;
+}
+
+double matlab_number(const matlab_token *token)
+{
+    double number;
+    if (read_plain_number(&number, token))
+        return number;
+    char copy[MAX_NUMBER_LENGTH];
     memcpy(copy, token->start, token->length);
-    copy[mantissa_length] = 'e'; /* strtod does not know Fortran's d */
     copy[token->length] = '\0';
-    token->number = strtod(copy, NULL);
+    char *fortran_exponent = strpbrk(copy, "dD");
+    if (fortran_exponent)
+        *fortran_exponent = 'e';
+    return strtod(copy, NULL);
 }
 
 static void scan_name(matlab_token *token)

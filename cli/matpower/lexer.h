@@ -23,13 +23,14 @@ typedef struct matlab_token {
     const char *start;
     size_t length;
     bool follows_space;
-    double number;
 } matlab_token;
 
 /* The text ends in a zero byte. A token holds all of the lexer's state, so a copy can go back. */
 matlab_token matlab_first_token(const char *text);
 matlab_token matlab_next_token(const matlab_token *previous);
 
+/* The value of a MATLAB_NUMBER. */
+double matlab_number(const matlab_token *token);
 bool matlab_ends_statement(const matlab_token *token);
 bool matlab_is_name(const matlab_token *token, const char *name);
 /* words ends in NULL. */

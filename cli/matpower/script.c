@@ -68,7 +68,8 @@ static bool check_token(const script *run, const matlab_token *token)
         return matlab_fail(run->space, token->start, "there is a control character, 0x%02x",
                            token->kind);
     /* These assign from within an expression. */
-    if (matlab_is_one_of(token, WORDS("eval", "evalc", "evalin", "assignin")))
+    if (token->kind == MATLAB_NAME &&
+        matlab_is_one_of(token, WORDS("eval", "evalc", "evalin", "assignin")))
         return refuse(run);
     return true;
 }
