@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([win32-dll])
 AM_CONDITIONAL([WINDOWS], [test "${host_os#mingw}" != "$host_os"])

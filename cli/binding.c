@@ -3,12 +3,14 @@
 #include "input.h"
 #include "job.h"
 #include "output.h"
+#include "source.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { FIRST_ARG_OPERAND = 2, COPY_BYTES = 64 << 20 };
+enum { FIRST_ARG_OPERAND = 2, COPY_BYTES = 16 << 20 };
 
 struct cli_binding {
     char label[256]; /* for messages */
@@ -48,7 +50,8 @@ static bool plan_result(cli_bindings *all, cli_binding *binding, const char *pat
         if (other->result_path && cli_outputs_clash(other->result_path, binding->result_path))
             return cli_fail_usage("%s and %s would both replace %s", other->label, binding->label,
                                   binding->result_path);
-    return cli_job_spare(all->job, binding->result_path) && cli_output_check(binding->result_path);
+    return cli_spare_source(all->job->arguments, binding->result_path) &&
+           cli_job_spare(all->job, binding->result_path) && cli_output_check(binding->result_path);
 }
 
 static bool create_buffer(cli_bindings *all, cli_binding *binding, uint64_t bytes)
@@ -59,8 +62,47 @@ static bool create_buffer(cli_bindings *all, cli_binding *binding, uint64_t byte
     return ok;
 }
 
+static size_t piece_at(uint64_t offset, uint64_t size)
+{
+    return size - offset < COPY_BYTES ? (size_t)(size - offset) : COPY_BYTES;
+}
+
+static bool fill_buffer(pc_buffer *buffer, FILE *file, const char *path)
+{
+    char *piece = malloc(COPY_BYTES);
+    bool ok = piece || cli_fail_memory();
+    const uint64_t size = pc_buffer_size(buffer);
+    for (uint64_t offset = 0; ok && offset < size; offset += COPY_BYTES) {
+        size_t bytes = piece_at(offset, size);
+        if (fread(piece, 1, bytes, file) == bytes)
+            ok = cli_check(pc_buffer_write(buffer, offset, bytes, piece));
+        else
+            ok = ferror(file) ? cli_fail_errno("read", path)
+                              : cli_fail("%s shrank while it was being read", path);
+    }
+    free(piece);
+    return ok;
+}
+
+/* A piece at a time, so that the host never holds it whole. */
+static bool load_large_file(cli_bindings *all, cli_binding *binding, const char *path,
+                            uint64_t size)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return cli_fail_errno("read", path);
+    bool ok = cli_job_spare(all->job, path) && create_buffer(all, binding, size) &&
+              fill_buffer(binding->buffer, file, path);
+    fclose(file);
+    return ok;
+}
+
 static bool load_buffer(cli_bindings *all, cli_binding *binding, const char *path)
 {
+    struct stat file;
+    if (strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+        file.st_size > COPY_BYTES)
+        return load_large_file(all, binding, path, (uint64_t)file.st_size);
     return read_contents(all, binding, path,
                          pc_device_get_info(all->job->device)->max_buffer_bytes) &&
            create_buffer(all, binding, binding->contents.size);
@@ -236,7 +278,7 @@ static bool write_result(cli_binding *binding, char *piece)
         return false;
     const uint64_t size = pc_buffer_size(binding->buffer);
     for (uint64_t offset = 0; offset < size; offset += COPY_BYTES) {
-        size_t bytes = size - offset < COPY_BYTES ? (size_t)(size - offset) : COPY_BYTES;
+        size_t bytes = piece_at(offset, size);
         if (!cli_check(pc_buffer_read(binding->buffer, offset, bytes, piece)))
             return false;
         if (fwrite(piece, 1, bytes, binding->result.stream) < bytes)

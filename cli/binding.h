@@ -1,5 +1,4 @@
-/* Turns the words of `portcompute run` into a kernel's arguments, and its buffers back into files.
- */
+/* Turns the words of `portcompute run` into a kernel's arguments, and its buffers into files. */
 #ifndef CLI_BINDING_H
 #define CLI_BINDING_H
 

@@ -5,8 +5,11 @@ static bool emit(const cli_arguments *arguments, cli_job *job)
 {
     (void)job;
     const char *backend = cli_option_value(arguments, "to");
+    const char *path = cli_option_value(arguments, "output");
     if (!backend)
         return cli_fail_usage("emit needs --to cuda or --to opencl");
+    if (!cli_spare_source(arguments, path))
+        return false;
 
     cli_source source;
     cli_output output;
@@ -14,7 +17,7 @@ static bool emit(const cli_arguments *arguments, cli_job *job)
     bool ok = cli_read_source(&source, arguments) &&
               cli_check(pc_emit(&rewritten, source.text.data, source.kernel_name, backend,
                                 &source.options)) &&
-              cli_output_open(&output, cli_option_value(arguments, "output"));
+              cli_output_open(&output, path);
     if (ok) {
         fputs(rewritten, output.stream);
         ok = cli_output_commit(&output);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -131,4 +132,10 @@ void cli_free_input(cli_input *input)
     free(input->data);
     input->data = NULL;
     input->size = 0;
+}
+
+bool cli_ends_with(const char *text, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length >= size && strncasecmp(text + length - size, suffix, size) == 0;
 }

@@ -20,4 +20,7 @@ bool cli_read_bytes(cli_input *input, const char *path, size_t max_bytes);
 /* Also safe after a failed read. */
 void cli_free_input(cli_input *input);
 
+/* In either case. */
+bool cli_ends_with(const char *text, size_t length, const char *suffix);
+
 #endif

@@ -11,7 +11,7 @@
 
 const cli_option cli_job_options[] = {
     {"backend", 0, "NAME", "cuda, opencl or auto (the default)"},
-    {"device", 0, "DEVICE", "an index or part of a name; see 'portcompute devices'"},
+    {"device", 0, "DEVICE", "0, cuda:0 or part of a name; see 'portcompute devices'"},
     {"slice-ms", 0, "MS", "how long to hold the device at a time (default 10)"},
     {"timeout", 0, "SECONDS", "stop the job after this long (default: never)"},
     {"gpu-share", 0, "SHARE", "use at most this share of the device's time, up to 1"},
@@ -28,14 +28,6 @@ static void request_cancel(int number)
 {
     caught_signal = number;
     signal(number, SIG_DFL);
-}
-
-/* After the driver has loaded, because the LLVM inside some drivers sets handlers too. */
-static bool catch_signals(void)
-{
-    signal(SIGINT, request_cancel);
-    signal(SIGTERM, request_cancel);
-    return true;
 }
 
 int cli_job_signal(void)
@@ -111,16 +103,27 @@ bool cli_job_begin(cli_job *job, const cli_arguments *arguments)
            open_checkpoint(job, cli_option_value(arguments, "checkpoint"));
 }
 
-bool cli_job_open_device(cli_job *job, const char *preferred_backend)
+static bool open_devices(cli_job *job, pc_team_options *options, const char *preferred_backend)
 {
     const char *backend = cli_option_value(job->arguments, "backend");
     const char *named = backend ? backend : getenv("PORTCOMPUTE_BACKEND");
-    if (preferred_backend && (!named || !*named || strcmp(named, "auto") == 0))
-        backend = preferred_backend;
-    const char *device = cli_option_value(job->arguments, "device");
-    return cli_check(pc_device_open(&job->device,
-                                    PC_DEVICE_OPTIONS(.backend = backend, .device = device))) &&
-           catch_signals();
+    bool is_free = !named || !*named || strcmp(named, "auto") == 0;
+    options->backend = preferred_backend && is_free ? preferred_backend : backend;
+    options->devices = cli_option_value(job->arguments, "device");
+    if (!cli_check(pc_team_open(&job->team, options)))
+        return false;
+    job->device = pc_team_get_device(job->team, 0);
+    /* After the driver has loaded, because the LLVM inside some drivers sets handlers too. */
+    signal(SIGINT, request_cancel);
+    signal(SIGTERM, request_cancel);
+    return true;
+}
+
+bool cli_job_open_device(cli_job *job, const char *preferred_backend)
+{
+    return open_devices(job, PC_TEAM_OPTIONS(.rank = 0), preferred_backend) &&
+           (!pc_team_get_device(job->team, 1) ||
+            cli_fail_usage("this command runs on one device, and several are named"));
 }
 
 /* Ranks may share a folder, so each saves to FILE.RANK. */
@@ -138,20 +141,17 @@ static bool use_checkpoint_of_rank(cli_job *job)
 
 bool cli_job_open_team(cli_job *job, pc_team_options *options)
 {
-    options->backend = cli_option_value(job->arguments, "backend");
-    options->devices = cli_option_value(job->arguments, "device");
     job->rank = options->rank;
     if (options->rank_count > 1 && job->options.checkpoint && !use_checkpoint_of_rank(job))
         return false;
-    if (!cli_check(pc_team_open(&job->team, options)))
+    if (!open_devices(job, options, NULL))
         return false;
-    job->device = pc_team_get_device(job->team, 0);
     json_t *devices = json_array();
     for (size_t i = 0; pc_team_get_device(job->team, i); i++)
         json_array_append_new(
             devices, cli_json_device(pc_device_get_info(pc_team_get_device(job->team, i))));
     cli_json_set(job->details, "devices", devices);
-    return catch_signals();
+    return true;
 }
 
 static json_t *make_report(const cli_job *job, const cli_command *command)
@@ -183,10 +183,7 @@ bool cli_job_end(cli_job *job, const cli_command *command, bool succeeded)
     const char *path = job->report_path;
     bool ok = !path || job->rank || cli_json_write(make_report(job, command), path);
     json_decref(job->details);
-    if (job->team)
-        pc_team_close(job->team);
-    else
-        pc_device_close(job->device);
+    pc_team_close(job->team);
     /* The checkpoint goes only once the results are written. */
     pc_checkpoint *checkpoint = job->options.checkpoint;
     bool is_done = ok && succeeded && fflush(stdout) == 0;

@@ -8,8 +8,8 @@
 #include <portcompute_workloads.h>
 
 struct cli_job {
-    pc_device *device;      /* set by cli_job_open_device */
-    pc_team *team;          /* set by cli_job_open_team, with device as its first */
+    pc_team *team;          /* once the devices are open */
+    pc_device *device;      /* its first */
     pc_job_options options; /* ready to pass to the library */
     json_t *details;        /* an object for the subcommand's own members of the report */
 

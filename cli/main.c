@@ -56,14 +56,20 @@ static bool run_command(const cli_command *command, int argc, char **argv)
     return ok;
 }
 
-static bool run_without_command(const char *word)
+static bool run_without_command(const char *word, const char *next_word)
 {
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+    bool wants_help =
+        strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+    const cli_command *subject = next_word ? find_command(next_word) : NULL;
+    if (wants_help && subject)
+        cli_print_help(subject);
+    else if (wants_help)
         print_overview(stdout);
     else if (strcmp(word, "--version") == 0)
         printf("portcompute %s\n", pc_version());
     else
-        return cli_fail_usage("'%s' is not a command", word);
+        return cli_fail_usage("'%s' is not a command%s", word,
+                              word[0] == '-' ? "; options come after the command" : "");
     return true;
 }
 
@@ -93,7 +99,8 @@ int main(int argc, char **argv)
     const cli_command *command = find_command(argv[1]);
     cli_output standard_output;
     bool ok = cli_output_open(&standard_output, NULL) &&
-              (command ? run_command(command, argc - 1, argv + 1) : run_without_command(argv[1])) &&
+              (command ? run_command(command, argc - 1, argv + 1)
+                       : run_without_command(argv[1], argv[2])) &&
               cli_output_commit(&standard_output);
     return ok ? EXIT_SUCCESS : explain_failure(command);
 }

@@ -7,10 +7,11 @@
 
 /* clang-format off */
 #define CLI_SOURCE_OPTIONS                                                              \
+    {"language", 'x', "NAME", "cuda or opencl (default: opencl for a FILE.cl)"},        \
     {"define", 'D', "NAME[=VALUE]", "define a macro"},                                  \
     {"include-dir", 'I', "DIR", "search DIR for #include"},                             \
     {"whole-launch", 0, NULL, "one plain launch, for a kernel that must not be cut"},   \
-    {"no-fma", 0, NULL, "round every product, for the same bits on every device"},     \
+    {"no-fma", 0, NULL, "round every product, for the same bits on every device"},      \
     {"flush-denormals", 0, NULL, "let subnormal floats count as zero"}
 /* clang-format on */
 
@@ -24,6 +25,8 @@ typedef struct cli_source {
 
 /* Free the result either way. */
 bool cli_read_source(cli_source *source, const cli_arguments *arguments);
+/* Refuses to write a result over FILE. */
+bool cli_spare_source(const cli_arguments *arguments, const char *written_path);
 void cli_free_source(cli_source *source);
 
 #endif

@@ -39,6 +39,7 @@ test_help_and_version() {
     commands=$(portcompute --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
     for command in $commands; do
         portcompute "$command" --help >help
+        portcompute help "$command" | cmp - help
         assert_contains help "Usage: portcompute $command"
         assert_contains help "  portcompute $command"
         sed -n 's/^  \(-., \|    \)--\([a-z-]*\) .*/\2/p' help >>options
@@ -52,6 +53,8 @@ test_help_and_version() {
 test_usage_errors() {
     assert_fails 2 Usage:
     assert_fails 2 "'frobnicate' is not a command" frobnicate
+    assert_fails 2 "options come after the command" --backend opencl pi 1
+    assert_fails 2 "--language must be" emit kernels.cu add --to cuda -x hip
     assert_fails 2 "no option --colour" devices --colour
     assert_fails 2 "unexpected argument 'all'" devices all
     assert_fails 2 "too few arguments" run kernels.cu
@@ -84,6 +87,7 @@ test_emit_needs_no_device() {
     assert_contains opencl 'kernel '
     printf '__global__ void k(int *x) {\n    x[0] = missing;\n}\n' >bad.cu
     assert_fails 1 bad.cu:2 emit bad.cu k --to opencl
+    assert_fails 2 "the kernel's source" emit kernels.cu add --to cuda -o ./kernels.cu
 }
 
 test_run_with_files_and_pipes() {
@@ -130,6 +134,7 @@ test_run_refuses_bad_arguments() {
     assert_fails 1 "cannot write no/x" "$@" out:no/x:4 in:four null
     assert_fails 2 "would both replace" "$@" inout:four inout:./four null
     assert_fails 2 "would both replace" "$@" out:new:4 out:./new:4 null
+    assert_fails 2 "the kernel's source" "$@" out:kernels.cu:4 in:four null
     assert_fails 2 "--report would replace new" "$@" out:new:4 in:four null --report new
     assert_fails 2 "--report would replace four" "$@" out:new:4 in:four null --report four
     assert_equal "$(cat four)" 1234
@@ -152,6 +157,19 @@ END
     assert_equal "$(portcompute "$@" --shared 8 --first-block 1 | numbers d4)" "0 0 106 104"
     portcompute "$@" 8 --whole-launch 2>stderr >stdout
     assert_contains stderr "runs as one whole launch"
+
+    shift 2
+    assert_equal "$(portcompute run - -x opencl "$@" 8 <reverse.cl | numbers d4)" "102 100 106 104"
+    gzip reverse.cl
+    assert_equal "$(portcompute run reverse.cl.gz "$@" 8 | numbers d4)" "102 100 106 104"
+}
+
+test_run_passes_a_large_file_in_pieces() {
+    write_kernels
+    seq 5000000 >x
+    printf '\1' >y
+    portcompute run kernels.cu add --grid 1 --block 1 inout:x in:y null
+    (echo 2 && seq 2 5000000) | cmp - x
 }
 
 test_a_stopped_job_changes_no_file() {

@@ -1,5 +1,6 @@
 #!/bin/sh
 # portcompute pi, on one device, on several, and over MPI ranks.
+case4=$(cd "$(dirname "$0")/../examples" && pwd)/case4.m
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/support/shell.sh"
 
@@ -38,6 +39,9 @@ test_two_devices() {
     assert_equal "$(portcompute pi 50000 --device opencl:0,opencl:1)" 130093691
     assert_equal "$(portcompute pi 19437 --device all)" 999921285
     assert_fails 1 abacus pi 1 --device 0,abacus
+    assert_fails 2 "one device" ybus "$case4" --device opencl:0,opencl:1
+    portcompute ybus "$case4" --device opencl:1 --report report.json >matrix
+    assert_contains report.json '"index": 1'
 }
 
 test_checkpoint() {

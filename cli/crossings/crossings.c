@@ -77,7 +77,9 @@ const cli_command cli_crossings_command = {
         "standard input. Each line or feature is one polyline, with all its parts and rings.\n"
         "Segments count from 0 in file order. One is listed if it crosses a segment of\n"
         "another polyline at a single point inside both; touching does not count.\n"
+        "--device also takes 'all' or a list.\n"
         "\n"
+        "Example:\n"
         "  portcompute crossings rivers.geojson -o crossings.txt --plot rivers.svg\n",
     .options =
         (const cli_option[]){

@@ -138,10 +138,24 @@ static bool add_geometries(const reader *r, const place *at)
     return for_each(r, at, add_geometry);
 }
 
+static const char *type_of(const place *at)
+{
+    return json_string_value(json_object_get(at->value, "type"));
+}
+
 static bool has_type(const place *at, const char *type)
 {
-    const char *own = json_string_value(json_object_get(at->value, "type"));
-    return own && strcmp(own, type) == 0;
+    return type_of(at) && strcmp(type_of(at), type) == 0;
+}
+
+static bool refuse_type(const reader *r, const place *at)
+{
+    if (!type_of(at))
+        return refuse(r, at, at->value ? "has no \"type\"" : "is missing");
+    char problem[100];
+    snprintf(problem, sizeof problem, "has the type \"%.40s\", which GeoJSON does not allow there",
+             type_of(at));
+    return refuse(r, at, problem);
 }
 
 static bool is_empty(const json_t *value)
@@ -170,7 +184,7 @@ static bool add_geometry(const reader *r, const place *at)
             place content = member(at, kinds[i].key);
             return is_empty(content.value) || kinds[i].add(r, &content);
         }
-    return refuse(r, at, at->value ? "has no \"type\" that GeoJSON allows there" : "is missing");
+    return refuse_type(r, at);
 }
 
 /* A feature is one polyline, and so is a geometry outside any feature. */

@@ -16,6 +16,9 @@ enum { MAX_DEPTH = 100 };
 
 #define BLANKS " \t"
 
+static const char FORMATS[] =
+    "; the file must be GeoJSON, or WKT with one geometry a line and no other column";
+
 typedef struct reader {
     GEOSContextHandle_t geos;
     GEOSWKTReader *wkt;
@@ -89,20 +92,14 @@ static bool add_geometry(reader *r, const GEOSGeometry *geometry)
     }
 }
 
-static bool ends_with(const char *text, size_t length, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    return length >= size && strncasecmp(text + length - size, suffix, size) == 0;
-}
-
 /* QGIS and PostGIS write LineStringZ and LINESTRINGM, which GEOS reads only from 3.12 on. */
 static void blank_dimensions(char *word, size_t length)
 {
     static const char *const types[] = {"POINT", "LINESTRING", "POLYGON", "COLLECTION"};
-    size_t stem = length - ends_with(word, length, "M");
-    stem -= ends_with(word, stem, "Z");
+    size_t stem = length - cli_ends_with(word, length, "M");
+    stem -= cli_ends_with(word, stem, "Z");
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (ends_with(word, stem, types[i]))
+        if (cli_ends_with(word, stem, types[i]))
             memset(word + stem, ' ', length - stem);
 }
 
@@ -115,7 +112,7 @@ static bool check_extent(reader *r, char *text)
         while (isalpha((unsigned char)text[length]))
             length++;
         if (length) {
-            ended = depth == 0 && ends_with(text, length, "EMPTY");
+            ended = depth == 0 && cli_ends_with(text, length, "EMPTY");
             blank_dimensions(text, length);
             text += length;
             continue;
@@ -158,10 +155,20 @@ static bool is_null(const char *text)
     return !*text || !strcasecmp(text, "NULL") || !strcmp(text, "\\N") || !strcmp(text, "None");
 }
 
+/* As GDAL, GeoPandas and PostGIS head a column of geometries. */
+static bool is_heading(const char *text)
+{
+    static const char *const names[] = {"wkt", "geometry", "geom", "the_geom", "st_astext"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool add_line(reader *r, char *line)
 {
     char *text = unwrap(line);
-    if (is_null(text))
+    if (is_null(text) || is_heading(text))
         return true;
     if (!check_extent(r, text))
         return false;
@@ -193,7 +200,8 @@ bool cli_parse_wkt(cli_lines *lines, cli_input *input)
     char *rest = input->data;
     for (size_t number = 1; ok && rest; number++)
         ok = add_line(&r, take_line(&rest)) ||
-             cli_fail("%s:%zu: %s", input->name, number, r.problem);
+             cli_fail("%s:%zu: %s%s", input->name, number, r.problem,
+                      lines->polyline_count ? "" : FORMATS);
     GEOSWKTReader_destroy_r(r.geos, r.wkt);
     GEOS_finish_r(r.geos);
     return ok;

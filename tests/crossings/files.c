@@ -44,7 +44,7 @@ static const char *const readings[][2] = {
     {"LINESTRING Z (0 1 9, 2 3 NaN)", LINE},
     {"MultiLineStringZM ((0 1 9 9, 2 3 9 9))", LINE},
     {"SRID=4326;GEOMETRYCOLLECTIONM(LINESTRINGM(0 1 9,2 3 9),POINTM(5 5 5))", LINE},
-    {"'LINESTRING (0 1, 2 3)'", LINE},
+    {"WKT\n'LINESTRING (0 1, 2 3)'", LINE},
     {"NULL\n\\N\nNone\nMULTILINESTRING (EMPTY, (0 1, 2 3))\nPOLYGON EMPTY\nPOINT Z EMPTY", LINE},
     {"POLYGON ((0 0, 4 0, 0 4, 0 0), (1 1, 2 1, 1 2, 1 1))", RINGS},
     {"MULTIPOLYGON (((0 0, 4 0, 0 4, 0 0)), ((1 1, 2 1, 1 2, 1 1)))", RINGS},
@@ -100,7 +100,8 @@ static const char *const refusals[][2] = {
     {"{'type':'FeatureCollection','features':[" JSON_LINE JSON_LINE "]}", "',' expected"},
     {"{'type':'FeatureCollection','features':[" JSON_LINE ",]}", "invalid JSON"},
     {"{'features':[]}", "is not FeatureCollection"},
-    {"{'type':'Topology'}", "\"type\""},
+    {"{'type':'Topology'}", "the type \"Topology\""},
+    {"WKT,name\n'LINESTRING (0 1, 2 3)',river", "no other column"},
 };
 
 static void assert_contains(const char *text, const char *part)
