@@ -8,6 +8,7 @@
 static const struct target cuda = {.dialect = DIALECT_CUDA, .has_doubles = true, .nvidia_arch = 75};
 static const struct target opencl = {.dialect = DIALECT_OPENCL, .has_doubles = true};
 static const struct target without_doubles = {.dialect = DIALECT_OPENCL};
+static const struct target rusticl = {.dialect = DIALECT_OPENCL, .is_rusticl = true};
 
 static struct request request_for(struct target target, const char *source)
 {
@@ -179,6 +180,31 @@ START_TEST(what_opencl_cannot_mean_is_refused_by_line)
 }
 END_TEST
 
+START_TEST(only_rusticl_pays_for_its_faults)
+{
+    static const char source[] = SOURCE(
+        __device__ int bump(int2 pair) { return ++pair.x; }
+        __global__ void k(char *x) { char word[] = "yes"; *x = word[bump(*(int2 *)(x + 8))]; });
+    const char *mended = print(rusticl, source), *plain = print(opencl, source);
+    static const char *const marks[] = {"convert_int(", "(size_t)", "pair_2_ = pair_"};
+    for (size_t i = 0; i < COUNT(marks); i++) {
+        assert_has(mended, marks[i]);
+        ck_assert(!strstr(plain, marks[i]));
+    }
+    static const char *const refused[][2] = {
+        {"struct __attribute__((packed)) S { char c; int i; };\n"
+         "__global__ void k(S *x) { S own = x[0]; x[1] = own; }",
+         "'S' outside a buffer"},
+        {"struct S { int n, rest[]; };\n__global__ void k(S *x) { x->n = 1; }", "'rest'"},
+    };
+    for (size_t i = 0; i < COUNT(refused); i++) {
+        ASSERT_FAILS(failure_of(request_for(rusticl, refused[i][0])), PC_ERROR_UNSUPPORTED,
+                     "k.cu:2", refused[i][1]);
+        print(opencl, refused[i][0]);
+    }
+}
+END_TEST
+
 START_TEST(parameters_and_variables_are_described)
 {
     const struct program *program = compile(request_for(_i ? opencl : cuda, SOURCE(
@@ -221,5 +247,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, helpers_are_copied_once_for_each_space);
     tcase_add_test(tests, spaces_follow_pointers_through_untyped_memory);
     tcase_add_loop_test(tests, what_opencl_cannot_mean_is_refused_by_line, 0, 5);
+    tcase_add_test(tests, only_rusticl_pays_for_its_faults);
     tcase_add_loop_test(tests, parameters_and_variables_are_described, 0, 2);
 }

@@ -155,19 +155,13 @@ END_TEST
 
 START_TEST(a_thread_has_packed_structs_of_its_own)
 {
-    static const char declarations[] = SOURCE(
+    SKIP_UNLESS(!strstr(pc_device_get_info(test_device())->driver, "rusticl"),
+                "rusticl miscompiles them, so they are refused");
+    check_facts(SOURCE(
         struct __attribute__((packed)) Tight { char tag; int value; short rest; };
         struct Outer { struct {} none; Tight tight; const int fixed; };
-        __device__ Tight tightly(int value) { return {1, value, 3}; });
-    if (strstr(pc_device_get_info(test_device())->driver, "rusticl")) {
-        pc_kernel *kernel;
-        const char *source =
-            test_format("%s __global__ void k(int *x) { *x = tightly(*x).value; }", declarations);
-        ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), source, "k", NULL),
-                     PC_ERROR_UNSUPPORTED, "kernel.cu:1", "'Tight'", "packed");
-        return;
-    }
-    check_facts(declarations, SOURCE(
+        __device__ Tight tightly(int value) { return {1, value, 3}; }
+    ), SOURCE(
         Outer outer = {{}, {4, 5 * one}, 6};
         EXPECT(outer.tight.value == 5 && outer.tight.rest == 0 && outer.fixed == 6);
         outer.tight = tightly(0x0a0b0c0d * one);
@@ -189,6 +183,24 @@ START_TEST(initialisers_may_start_with_a_byte)
         EXPECT(word[one] == 'e' && either[one].letter == 8 && none.whole == 0);
         EXPECT(rows[one][0] == 3 && rows[one][14 * one] == 17 && rows[one - 1][19] == 0);
         EXPECT(named.name[2 * one] == 'n' && !blank.on[one] && marks.on[one]);
+    ));
+}
+END_TEST
+
+START_TEST(empty_braces_clear_a_whole_union)
+{
+    check_facts(SOURCE(
+        union Either { char letter; int words[3]; };
+        struct Tagged { int tag; Either either; };
+        struct Boxed { Either either[2]; };
+    ), SOURCE(
+        for (int turn = 0; turn < 2; turn++) {
+            Tagged tagged = {one, {}};
+            struct { int tag; Boxed boxed; } deep = {one, {}};
+            data[turn] = tagged.either.words[one] + deep.boxed.either[one - 1].words[2 * one];
+            tagged.either.words[one] = deep.boxed.either[one - 1].words[2 * one] = 7;
+        }
+        EXPECT(data[0] == 0 && data[1] == 0);
     ));
 }
 END_TEST
@@ -434,6 +446,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, records_keep_their_layout);
     tcase_add_test(tests, a_thread_has_packed_structs_of_its_own);
     tcase_add_test(tests, initialisers_may_start_with_a_byte);
+    tcase_add_test(tests, empty_braces_clear_a_whole_union);
     tcase_add_test(tests, memory_is_read_as_any_type);
     tcase_add_test(tests, bit_fields_work);
     tcase_add_test(tests, a_value_is_evaluated_before_its_target);

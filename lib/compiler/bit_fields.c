@@ -87,7 +87,7 @@ static unsigned byte_mask(const struct field *field, unsigned n)
 {
     uint64_t ones = UINT64_MAX >> (64 - field->bits);
     int position = byte_position(field, n);
-    return (position > 0 ? ones >> position : ones << -position) & 0xff;
+    return (uint8_t)(position > 0 ? ones >> position : ones << -position);
 }
 
 /* What the field's value puts in its nth byte. */

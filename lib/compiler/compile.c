@@ -30,6 +30,7 @@ static void translate(struct attempt *attempt)
     if (request->language != request->target.dialect) {
         pc_order_assignments(cx, unit);
         pc_lower_bit_fields(cx, unit);
+        pc_clear_unions(cx, unit);
         pc_infer_spaces(cx, unit);
     }
     attempt->stage = STAGE_SLICING;

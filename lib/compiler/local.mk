@@ -18,6 +18,7 @@ libinternal_la_SOURCES += lib/compiler/token.h
 libinternal_la_SOURCES += lib/compiler/tree.c
 libinternal_la_SOURCES += lib/compiler/tree.h
 libinternal_la_SOURCES += lib/compiler/type.c
+libinternal_la_SOURCES += lib/compiler/unions.c
 libinternal_la_SOURCES += lib/compiler/builtins/builtins.h
 libinternal_la_SOURCES += lib/compiler/builtins/cuda_forms.c
 libinternal_la_SOURCES += lib/compiler/builtins/cuda_specials.c

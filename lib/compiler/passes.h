@@ -38,6 +38,9 @@ void pc_order_assignments(struct context *cx, struct unit *unit);
 /* For OpenCL: turns bit-fields into bytes, shifts and masks. */
 void pc_lower_bit_fields(struct context *cx, struct unit *unit);
 
+/* For OpenCL: has an empty initialiser clear all of a union. */
+void pc_clear_unions(struct context *cx, struct unit *unit);
+
 /* Gives every pointer its address space, copying a helper for each set that it is called with. */
 void pc_infer_spaces(struct context *cx, struct unit *unit);
 

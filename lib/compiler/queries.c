@@ -109,6 +109,22 @@ const struct field *pc_initialized_field(const struct expr *initializer,
     return record->is_union && initializer->field ? initializer->field : record->fields.items[n];
 }
 
+struct expr *pc_first_part(struct context *cx, struct expr *initializer)
+{
+    if (initializer->operands.count)
+        return pc_operand(initializer, 0);
+    const struct type *whole = initializer->type, *type = whole->element;
+    if (whole->kind == TYPE_RECORD && whole->record->fields.count)
+        type = pc_initialized_field(initializer, whole->record, 0)->type;
+    if (!type)
+        return NULL;
+    struct expr *zero = pc_is_number(type) || type->kind == TYPE_POINTER
+                            ? pc_cast(cx, type, pc_integer(cx, &pc_int, 0))
+                            : pc_expr(cx, EXPR_INITIALIZER, type, initializer->at);
+    PC_PUSH(cx, initializer->operands, zero);
+    return zero;
+}
+
 bool pc_is_bit_field(const struct expr *expr)
 {
     return expr->kind == EXPR_MEMBER && expr->field->bits;

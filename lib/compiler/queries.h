@@ -26,6 +26,9 @@ bool pc_may_change_variables(struct expr *expr);
 /* The field of the record that takes an initialiser's nth operand. */
 const struct field *pc_initialized_field(const struct expr *initializer,
                                          const struct record *record, size_t n);
+/* An initialiser's first operand, which is now a zero if it was left out. NULL if it can have none.
+ */
+struct expr *pc_first_part(struct context *cx, struct expr *initializer);
 
 /* The literal that a literal under any number of casts comes to; or NULL. */
 const struct expr *pc_literal_value(struct context *cx, const struct expr *expr);

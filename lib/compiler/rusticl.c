@@ -17,11 +17,9 @@ static void copy_struct_parameters(struct context *cx, struct function *helper)
 }
 
 /*
- * ---- Casts ----
  * A struct's address, cast to its first member's type, ignores any index. Bytes that are cast to a
  * struct and copied crash the compiler. Both need it to see where the pointer came from.
  */
-
 static void hide_origin(struct context *cx, struct expr **pointer, enum space space)
 {
     const struct type *type = pc_pointer_to(cx, (*pointer)->type->element, space);
@@ -36,33 +34,14 @@ static bool recasts_record(const struct expr *expr)
     return from && pc_record_under(from) != pc_record_under(to);
 }
 
-/* ---- A constant initialiser that starts with a byte crashes the compiler ---- */
-
-/* The type of an initialiser's first operand, or NULL if it can have none. */
-static const struct type *first_part(const struct expr *initializer)
-{
-    const struct type *type = initializer->type;
-    if (type->kind == TYPE_RECORD && type->record->fields.count)
-        return pc_initialized_field(initializer, type->record, 0)->type;
-    return type->kind == TYPE_ARRAY ? type->element : NULL;
-}
-
+/* A constant initialiser that starts with a byte crashes the compiler. */
 static void hide_first_byte(struct context *cx, struct expr *initializer)
 {
-    const struct type *type = first_part(initializer);
-    if (!type)
-        return;
-    bool is_byte = pc_is_number(type) && type->bytes == 1;
-    if (!initializer->operands.count && (is_byte || type->kind >= TYPE_ARRAY))
-        PC_PUSH(cx, initializer->operands,
-                is_byte ? pc_integer(cx, type, 0)
-                        : pc_expr(cx, EXPR_INITIALIZER, type, initializer->at));
-    if (is_byte)
-        initializer->operands.items[0] = pc_spelt(
-            cx, type, "convert_int($0)", pc_cast(cx, &pc_int, pc_operand(initializer, 0)), NULL);
+    struct expr *first = pc_first_part(cx, initializer);
+    if (first && pc_is_number(first->type) && first->type->bytes == 1)
+        initializer->operands.items[0] =
+            pc_spelt(cx, first->type, "convert_int($0)", pc_cast(cx, &pc_int, first), NULL);
 }
-
-/* ---- A misaligned member is read and written at the wrong place, except in a buffer ---- */
 
 static bool has_misaligned_member(const struct type *type)
 {
@@ -89,21 +68,32 @@ static enum space home_of(const struct expr *object)
     return object->kind == EXPR_VARIABLE ? object->variable->space : SPACE_PRIVATE;
 }
 
-static void mend(struct expr *expr, void *state)
+static void check_record(struct context *cx, const struct expr *expr)
 {
-    struct context *cx = state;
-    struct expr **operands = expr->operands.items;
     if (home_of(expr) < SPACE_GLOBAL && has_misaligned_member(expr->type))
         pc_refuse(cx, expr->at,
                   "'%s' outside a buffer, where rusticl miscompiles the members of a packed struct",
                   pc_type_describe(cx, expr->type));
+    const struct record *record = pc_record_under(expr->type);
+    for (size_t i = 0; record && i < record->fields.count; i++)
+        if (!pc_type_size(record->fields.items[i]->type))
+            pc_refuse(cx, expr->at,
+                      "the member '%s', since rusticl aborts on an array of no length",
+                      record->fields.items[i]->name);
+}
+
+static void mend(struct expr *expr, void *state)
+{
+    struct context *cx = state;
+    struct expr **operands = expr->operands.items;
+    check_record(cx, expr);
     if (recasts_record(expr))
         hide_origin(cx, &operands[0], expr->type->space);
     if (expr->kind == EXPR_BUILTIN && strstr(expr->builtin->name, "memcpy"))
         for (size_t i = 0; i < 2; i++)
             if (pc_type_size(operands[i]->type->element) == 1)
                 hide_origin(cx, &operands[i], operands[i]->type->space);
-    if (expr->kind == EXPR_INITIALIZER)
+    if (expr->kind == EXPR_INITIALIZER && expr->type->kind != TYPE_VECTOR)
         hide_first_byte(cx, expr);
 }
 
