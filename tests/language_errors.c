@@ -48,6 +48,12 @@ static const struct failing refusals[] = {
     {"struct s { int a[2], *at; __device__ s(const s &) {}\n__device__ s() : at(a + 1) {} "
      "};" KERNEL("s x;"),
      ":2:", "points into itself"},
+    {"struct s { __device__ s(int, int) {} __device__ s(std::initializer_list<int>) {} };\n" KERNEL(
+         "s x{1, 2};"),
+     ":3:", "initializer_list"},
+    {"struct a { int x; }; struct b { int y; }; struct c : a, b {};\n" KERNEL(
+         "c whole; b *part = &whole;"),
+     ":3:", "second base"},
     {KERNEL("std::vector<int> v;"), ":2:", "std::vector"},
     {"__global__ void c() {}\n" KERNEL("c<<<1, 1>>>();"), ":3:", "one kernel from another"},
     {"struct s { virtual void f(); };\n" KERNEL("s x;"), ":1:", "virtual functions"},

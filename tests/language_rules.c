@@ -7,6 +7,9 @@ static const char cuda_c[] = {
 static const char cuda_cpp[] = {
 #include "tests/language/cpp.cu.inc"
 };
+static const char cuda_objects[] = {
+#include "tests/language/objects.cu.inc"
+};
 static const char opencl_c[] = {
 #include "tests/language/opencl.cl.inc"
 };
@@ -15,10 +18,11 @@ static const struct {
     const char *source, *kernel;
     bool needs_doubles;
 } kernels[] = {
-    {cuda_c, "arithmetic", true},  {cuda_c, "objects", false},
-    {cuda_c, "statements", false}, {cuda_cpp, "references", false},
-    {cuda_cpp, "classes", false},  {cuda_cpp, "nest::templates<float, 16>", true},
-    {cuda_cpp, "lambdas", false},  {opencl_c, "vectors", false},
+    {cuda_c, "arithmetic", true},     {cuda_c, "objects", false},
+    {cuda_c, "statements", false},    {cuda_cpp, "references", false},
+    {cuda_cpp, "classes", false},     {cuda_cpp, "nest::templates<float, 16>", true},
+    {cuda_cpp, "lambdas", false},     {cuda_objects, "copies", false},
+    {cuda_objects, "choices", false}, {opencl_c, "vectors", false},
     {opencl_c, "plain_c", false},
 };
 

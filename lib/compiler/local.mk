@@ -33,6 +33,7 @@ libinternal_la_SOURCES += lib/compiler/builtins/spelling.c
 libinternal_la_SOURCES += lib/compiler/parse/classes.c
 libinternal_la_SOURCES += lib/compiler/parse/constructors.c
 libinternal_la_SOURCES += lib/compiler/parse/conversions.c
+libinternal_la_SOURCES += lib/compiler/parse/copies.c
 libinternal_la_SOURCES += lib/compiler/parse/declarations.c
 libinternal_la_SOURCES += lib/compiler/parse/declarators.c
 libinternal_la_SOURCES += lib/compiler/parse/deduction.c

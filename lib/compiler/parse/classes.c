@@ -253,6 +253,8 @@ static void find_traits(struct parser *p, struct class_info *info)
             (*symbol)->kind != SYMBOL_FUNCTION || !(*symbol)->routine->is_defaulted;
         info->needs_construction |= is_own_default_constructor(*symbol);
         info->has_own_copy |= is_own_copier(*symbol, info);
+        info->takes_list |= (*symbol)->kind == SYMBOL_BROKEN_FUNCTION &&
+                            strstr((*symbol)->failure->message, "initializer_list");
     }
     symbol_list assignments = pc_all_declared(p, info->scope, pc_name(p->cx, "operator="));
     PC_EACH (symbol, assignments)

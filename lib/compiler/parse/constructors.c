@@ -35,11 +35,8 @@ static struct routine *default_constructor(struct parser *p, const struct call *
     if (!info->needs_construction)
         return NULL;
     if (!choice.routine && !info->implicit_constructor) {
-        struct parser inside = pc_detour(p, p->next, info->scope);
-        info->implicit_constructor = pc_new_routine(&inside, CONSTRUCTOR_NAME, info->record.at);
+        info->implicit_constructor = pc_implicit_routine(p, CONSTRUCTOR_NAME, info);
         info->implicit_constructor->is_defaulted = true;
-        info->implicit_constructor->keywords = KEY_BIT(KEY_CONSTEXPR);
-        pc_make_method(p, info->implicit_constructor, info, 0);
     }
     return choice.routine ? choice.routine : info->implicit_constructor;
 }
@@ -89,9 +86,7 @@ struct expr *pc_construct(struct parser *p, const struct type *type, expr_list a
 static void default_initialize(struct parser *p, struct expr *target)
 {
     struct parser inside = *p;
-    while (target->type->kind == TYPE_ARRAY)
-        target = pc_element_at(p, target,
-                               pc_begin_counted_loop(&inside, target->type->count, target->at));
+    pc_loop_over_elements(&inside, &target, NULL);
     struct call call = pc_constructor_call(p, target->type, (expr_list){0}, target->at);
     struct routine *routine = default_constructor(p, &call, class_of(target->type));
     struct expr *expr = pc_build_call(&inside, routine, &call);
@@ -135,7 +130,7 @@ void pc_add_initialized(struct parser *p, struct variable *variable, struct expr
         default_initialize(p, target);
 }
 
-static void store(struct parser *p, struct expr *target, struct expr *value)
+void pc_initialize(struct parser *p, struct expr *target, struct expr *value)
 {
     struct expr *call = take_construction(p, value);
     if (call) {
@@ -145,11 +140,7 @@ static void store(struct parser *p, struct expr *target, struct expr *value)
     struct parser inside = *p;
     if (target->type->kind == TYPE_ARRAY)
         value = pc_hold_array(p, value);
-    while (target->type->kind == TYPE_ARRAY) {
-        struct expr *index = pc_begin_counted_loop(&inside, target->type->count, target->at);
-        target = pc_element_at(p, target, index);
-        value = pc_element_at(p, value, pc_copy_expr(p->cx, index, NULL));
-    }
+    pc_loop_over_elements(&inside, &target, &value);
     pc_add_expr(p->cx, inside.block, pc_assign(p->cx, target, value));
 }
 
@@ -196,7 +187,7 @@ static bool initialize_listed_class(struct parser *p, member_initializers list,
             struct expr *value = listed_value(p, item, type);
             struct expr *target = pc_as_base(p, pc_implied_object(p, NULL), type);
             if (!class_of(type)->is_empty || value->is_implicit)
-                store(p, target, value);
+                pc_initialize(p, target, value);
             return true;
         }
     return false;
@@ -213,50 +204,16 @@ static void initialize_field(struct parser *p, member_initializers list,
         struct expr *target = pc_member(p->cx, pc_implied_object(p, NULL), part->field);
         for (; part->inner; part = part->inner)
             target = pc_member(p->cx, target, part->inner->field);
-        store(p, target, listed_value(p, item, part->type));
+        pc_initialize(p, target, listed_value(p, item, part->type));
         is_listed = true;
     }
     if (is_listed || (list.count && member->home->owner->record.is_union))
         return;
     struct expr *target = pc_member(p->cx, pc_implied_object(p, NULL), member->field);
     if (member->initializer)
-        store(p, target, pc_field_default(p, member, p->body));
+        pc_initialize(p, target, pc_field_default(p, member, p->body));
     else if (pc_needs_construction(member->type))
         default_initialize(p, target);
-}
-
-struct escape {
-    const struct variable *self;
-    const struct expr *found;
-};
-
-static void find_own_address(struct expr *assignment, void *state)
-{
-    struct escape *escape = state;
-    if (assignment->kind != EXPR_ASSIGN || assignment->type->kind != TYPE_POINTER)
-        return;
-    /* Follows the address down to where it comes from, unless it is loaded on the way. */
-    const struct expr *expr = assignment->operands.items[1];
-    for (bool is_value = true; expr->operands.count; expr = expr->operands.items[0]) {
-        bool is_object =
-            expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX || expr->op == OP_DEREFERENCE;
-        if (is_value && is_object && expr->type->kind != TYPE_ARRAY)
-            return;
-        is_value = expr->kind != EXPR_MEMBER && expr->op != OP_ADDRESS;
-    }
-    if (expr->kind == EXPR_VARIABLE && expr->variable == escape->self)
-        escape->found = assignment;
-}
-
-/* Passing or returning an object moves its bytes, which its copy constructor may not expect. */
-void pc_check_movable(struct parser *p, const struct routine *constructor)
-{
-    struct escape escape = {constructor->function.parameters.items[0], NULL};
-    if (constructor->owner->has_own_copy)
-        pc_visit(constructor->function.body,
-                 &(struct visitor){.expr = find_own_address, .state = &escape});
-    if (escape.found)
-        UNSUPPORTED(p, escape.found->at, "a class with a copy constructor that points into itself");
 }
 
 void pc_initialize_members(struct parser *p, struct routine *constructor)

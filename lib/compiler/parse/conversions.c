@@ -27,12 +27,16 @@ struct expr *pc_coerce(struct parser *p, struct expr *expr, const struct type *t
     return implicit_cast(p, expr, type);
 }
 
-bool pc_is_null(const struct expr *expr)
+/* In C++ a zero must be written as one: a constant that comes to zero is no pointer. */
+bool pc_is_null(struct parser *p, const struct expr *expr)
 {
     const struct type *type = expr->type;
-    return expr->kind == EXPR_INTEGER && !expr->integer &&
-           (type->kind == TYPE_POINTER ? type->element->kind == TYPE_VOID
-                                       : type->kind == TYPE_INTEGER && !type->record);
+    if (expr->kind != EXPR_INTEGER || expr->integer)
+        return false;
+    if (type->kind == TYPE_POINTER)
+        return type->element->kind == TYPE_VOID;
+    return is_cuda(p) ? pc_map_get(&p->source->written_zeros, expr) != NULL
+                      : type->kind == TYPE_INTEGER;
 }
 
 static bool keeps_qualifiers(const struct type *from, const struct type *to)
@@ -52,13 +56,13 @@ static bool only_adds_qualifiers(const struct type *from, const struct type *to)
 static enum rank base_rank(struct parser *p, const struct type *from, const struct type *to)
 {
     int distance = pc_base_distance(p, from, to);
-    return distance < 0 ? RANK_NONE : distance == 1 ? RANK_CONVERSION : RANK_FAR_CONVERSION;
+    return distance < 0 ? RANK_NONE : RANK_CONVERSION + (unsigned)distance - 1;
 }
 
 static enum rank pointer_rank(struct parser *p, const struct expr *expr, const struct type *to)
 {
     const struct type *from = expr->type;
-    if (pc_is_null(expr) && !pc_alike(from, to))
+    if (pc_is_null(p, expr) && !pc_alike(from, to))
         return RANK_CONVERSION;
     if (from->kind != TYPE_POINTER && from->kind != TYPE_ARRAY)
         return RANK_NONE;
@@ -70,7 +74,7 @@ static enum rank pointer_rank(struct parser *p, const struct expr *expr, const s
         return RANK_CONVERSION;
     if (!keeps_qualifiers(from->element, to->element))
         return RANK_NONE;
-    return to->element->kind == TYPE_VOID ? RANK_FAR_CONVERSION
+    return to->element->kind == TYPE_VOID ? RANK_TO_VOID_POINTER
                                           : base_rank(p, from->element, to->element);
 }
 
@@ -91,6 +95,8 @@ static enum rank standard_rank(struct parser *p, const struct expr *expr, const 
         return RANK_FAR_CONVERSION;
     if (!is_arithmetic(to))
         return RANK_NONE;
+    if (enum_of(from) && enum_of(from)->underlying && pc_alike(enum_of(from)->underlying, to))
+        return RANK_TO_UNDERLYING;
     bool promotes = from->kind == TYPE_FLOAT ? from->bytes == 4 && pc_alike(to, &pc_double)
                                              : pc_alike(pc_promoted_type(from), to);
     return promotes ? RANK_PROMOTION : RANK_CONVERSION;
@@ -130,9 +136,8 @@ static enum rank result_rank(struct parser *p, const struct routine *routine, co
 {
     if (!to)
         return class_of(referred(routine->result)) ? RANK_NONE : RANK_EXACT;
-    struct expr result = {.kind = is_reference(routine->result) ? EXPR_VARIABLE : EXPR_CALL,
-                          .type = referred(routine->result)};
-    return pc_conversion_rank(p, &result, to, false);
+    return pc_conversion_rank(p, pc_example_of(p, routine->result, routine->function.at), to,
+                              false);
 }
 
 /* With `to` NULL, any scalar will do. */
@@ -231,35 +236,27 @@ static _Noreturn void cannot_convert(struct parser *p, struct expr *expr, const 
             pc_show_type(p, type));
 }
 
-static struct expr *copy_object(struct parser *p, struct expr *expr, const struct type *type)
+/* Only then is a pointer to the one also a pointer to the other, null included. */
+static void require_first_base(struct parser *p, const struct type *derived,
+                               const struct type *base, struct place at)
 {
-    const struct class_info *info = class_of(type);
-    expr = pc_as_base(p, expr, type);
-    bool is_fresh = !pc_has_address(p, expr) || (expr->is_implicit && expr->op == OP_COMMA);
-    if (is_fresh || !(info->has_own_copy || info->member_has_own_copy))
-        return expr;
-    if (!info->has_own_copy)
-        UNSUPPORTED(p, expr->at, "copying '%s', whose member has a copy constructor",
-                    info->record.name);
-    struct call call = conversion_call(p, expr, type);
-    struct choice choice = pc_choose_overload(p, &call);
-    if (!choice.routine)
-        pc_no_overload(p, &call, choice);
-    return pc_call_constructor(p, choice.routine, call);
+    if (pc_base_distance(p, derived, base) <= 0)
+        return;
+    pc_require_complete(p, derived, at);
+    PC_EACH (part, class_of(derived)->bases) {
+        if (part->field && part->field->offset && pc_base_distance(p, part->type, base) >= 0)
+            UNSUPPORTED(p, at, "a pointer to a second base class, or a cast from one");
+        require_first_base(p, part->type, base, at);
+    }
 }
 
 static struct expr *convert_standard(struct parser *p, struct expr *expr, const struct type *type)
 {
     if (class_of(type))
-        return copy_object(p, expr, type);
+        return pc_copy_object(p, pc_as_base(p, expr, type));
     expr = pc_decay(p, expr);
-    if (type->kind == TYPE_POINTER && expr->type->kind == TYPE_POINTER &&
-        pc_base_distance(p, expr->type->element, type->element) > 0) {
-        struct expr *base = pc_as_base(p, pc_pointee(p, expr), type->element);
-        for (struct expr *part = base; part->kind == EXPR_MEMBER; part = part->operands.items[0])
-            if (part->field->offset)
-                UNSUPPORTED(p, expr->at, "a pointer to a second base class");
-    }
+    if (type->kind == TYPE_POINTER && expr->type->kind == TYPE_POINTER)
+        require_first_base(p, expr->type->element, type->element, expr->at);
     if (type->kind == TYPE_VECTOR && is_arithmetic(expr->type))
         expr = pc_coerce(p, expr, type->element);
     return pc_coerce(p, expr, type);
@@ -314,30 +311,16 @@ struct expr *pc_reinterpret_cast(struct parser *p, struct expr *expr, const stru
 {
     if (is_reference(type)) {
         struct expr *address = pc_take_address(p, pc_unfolded(p, expr));
-        struct expr *result = pc_pointee(p, spelt_cast(p, address, pc_stored_type(p, type)));
-        result->is_implicit = is_rvalue_reference(type);
-        return result;
+        return pc_result_of(p, spelt_cast(p, address, pc_stored_type(p, type)), type);
     }
     expr = pc_decay(p, expr);
     const struct type *from = expr->type;
     bool is_address = from->kind == TYPE_POINTER || is_integral(from);
     if (!is_address || (type->kind != TYPE_POINTER && !is_integral(type)) ||
         (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER && from->space != type->space &&
-         !pc_is_null(expr)))
+         !pc_is_null(p, expr)))
         cannot_convert(p, expr, type);
     return spelt_cast(p, expr, type);
-}
-
-/* From a base to a class derived from it, which works only where both start together. */
-static void check_downcast(struct parser *p, struct expr *object, const struct type *derived)
-{
-    if (pc_base_distance(p, derived, object->type) <= 0)
-        return;
-    struct expr whole = {.kind = EXPR_VARIABLE, .type = derived, .at = object->at};
-    const struct expr *part = pc_as_base(p, &whole, object->type);
-    for (; part != &whole; part = part->operands.items[0])
-        if (part->kind == EXPR_MEMBER && part->field->offset)
-            UNSUPPORTED(p, object->at, "a cast from a second base class");
 }
 
 static struct expr *cast_to_reference(struct parser *p, struct expr *expr, const struct type *type)
@@ -347,7 +330,7 @@ static struct expr *cast_to_reference(struct parser *p, struct expr *expr, const
     else if (!pc_alike(expr->type, type->element) &&
              pc_conversion_rank(p, expr, type, true) != RANK_NONE)
         expr = pc_pointee(p, pc_convert_implicitly(p, expr, type));
-    check_downcast(p, expr, type->element);
+    require_first_base(p, type->element, expr->type, expr->at);
     return pc_reinterpret_cast(p, expr, type);
 }
 
@@ -367,10 +350,9 @@ struct expr *pc_convert_explicitly(struct parser *p, struct expr *expr, const st
     if ((is_arithmetic(from) && (is_arithmetic(type) || type->kind == TYPE_VECTOR)) ||
         (from->kind == TYPE_VECTOR && pc_alike(from, type)))
         return spelt_cast(p, expr, type);
-    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER && class_of(from->element)) {
-        check_downcast(p, pc_unary(p->cx, OP_DEREFERENCE, from->element, expr), type->element);
-        if (pc_base_distance(p, from->element, type->element) > 0)
-            expr = convert_standard(p, expr, type);
+    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER) {
+        require_first_base(p, from->element, type->element, expr->at);
+        require_first_base(p, type->element, from->element, expr->at);
     }
     return pc_reinterpret_cast(p, expr, type);
 }

@@ -166,8 +166,7 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
 static bool match_value(struct deduction *d, struct sketch sketch, struct expr *value)
 {
     struct parser *p = d->p;
-    if (value->type == &pc_braces_type ||
-        (sketch.count && value->kind == EXPR_INTEGER && pc_is_null(value)))
+    if (value->type == &pc_braces_type || (sketch.count && pc_is_null(p, value)))
         return true;
     if (!sketch.reference) {
         if (sketch.count)

@@ -2,54 +2,66 @@
 #include "parser.h"
 
 /* Without a fixed type, an enum is as wide as its values need, and signed only if they are. */
-static void widen_enum(struct type *type, const struct expr *value, bool *has_negative)
+static void fit_to_values(struct parser *p, struct type *type, symbol_list enumerators)
 {
-    bool is_negative = value->type->is_signed && (int64_t)value->integer < 0;
-    *has_negative |= is_negative;
-    if (is_negative ? (int64_t)value->integer < INT32_MIN : value->integer > UINT32_MAX)
-        type->bytes = 8;
-    else if (!is_negative && value->integer > INT32_MAX)
-        type->is_signed = false;
-    if (*has_negative && !type->is_signed) {
-        type->bytes = 8;
-        type->is_signed = true;
+    int64_t least = 0;
+    uint64_t most = 0;
+    PC_EACH (symbol, enumerators) {
+        const struct expr *value = (*symbol)->value;
+        if (value->type->is_signed && (int64_t)value->integer < 0)
+            least = (int64_t)value->integer < least ? (int64_t)value->integer : least;
+        else if (value->integer > most)
+            most = value->integer;
     }
+    type->is_signed = least < 0;
+    type->bytes = least >= INT32_MIN && most <= (least ? INT32_MAX : UINT32_MAX) ? 4 : 8;
+    if (is_cuda(p) && most <= (type->bytes == 4 ? INT32_MAX : INT64_MAX))
+        enum_of(type)->promoted = pc_integer_type(type->bytes, true);
 }
 
-static void parse_enumerators(struct parser *p, struct type *type, bool is_fixed)
+/* Until the closing brace, each has the type of its own value. */
+static symbol_list parse_enumerators(struct parser *p, const struct class_info *info)
 {
-    struct class_info *info = enum_of(type);
     struct parser inside = *p;
     inside.scope = info->scope;
     inside.in_angles = false;
+    symbol_list enumerators = {0};
     struct expr *value = pc_integer(p->cx, &pc_int, UINT64_MAX);
-    bool has_negative = false;
-    while (!sees(&inside, "}")) {
+    for (bool more = true; more && !sees(&inside, "}"); more = take(&inside, ",")) {
         const struct lexeme *name = inside.next;
         pc_expect_identifier(&inside);
         inside.next = pc_skip_attributes(inside.next);
         if (take(&inside, "="))
-            value = pc_require_constant(p, pc_parse_conditional(&inside), "an enumerator");
+            value = pc_require_constant(p, pc_as_operand(&inside, pc_parse_conditional(&inside)),
+                                        "an enumerator");
         else
-            value = pc_integer(p->cx, value->type, value->integer + 1);
+            value = pc_integer(p->cx, pc_promoted_type(value->type), value->integer + 1);
         if (!is_integral(value->type))
             INVALID(p, name->at, "the enumerator '%s' is not an integer", name->text);
-        if (!is_fixed)
-            widen_enum(type, value, &has_negative);
         struct symbol *symbol = pc_add_symbol(p, info->scope, SYMBOL_CONSTANT, name->text, name);
-        symbol->type = is_cuda(p) || !pc_alike(pc_promoted_type(type), &pc_int) ? type : &pc_int;
+        symbol->type = info->underlying ? info->underlying : value->type;
         symbol->value = pc_integer(p->cx, symbol->type, value->integer);
-        if (!info->is_scoped_enum)
-            pc_declare_copy(&inside, pc_tag_scope(p, true), symbol);
-        if (!take(&inside, ","))
-            break;
-    }
-    if (!is_fixed) {
-        info->promotes_to_int = is_cuda(p) && type->bytes == 4 && type->is_signed;
-        type->is_signed = has_negative;
+        PC_PUSH(p->cx, enumerators, symbol);
     }
     p->next = inside.next;
     pc_expect(p, "}");
+    return enumerators;
+}
+
+static void define_enum(struct parser *p, struct type *type)
+{
+    struct class_info *info = enum_of(type);
+    symbol_list enumerators = parse_enumerators(p, info);
+    if (!info->underlying)
+        fit_to_values(p, type, enumerators);
+    bool are_ints = !is_cuda(p) && type->bytes == 4;
+    PC_EACH (symbol, enumerators) {
+        struct expr *value = (*symbol)->value;
+        (*symbol)->type = value->type =
+            are_ints && (int64_t)value->integer <= INT32_MAX ? &pc_int : type;
+        if (!info->is_scoped_enum)
+            pc_declare_copy(p, pc_tag_scope(p, true), *symbol);
+    }
 }
 
 static struct type *new_enum(struct parser *p, const struct lexeme *name,
@@ -90,7 +102,11 @@ const struct type *pc_parse_enum(struct parser *p)
         UNSUPPORTED(p, p->next->at, "an enum declared without its values");
     struct type *type = new_enum(p, name, underlying);
     enum_of(type)->is_scoped_enum = is_scoped;
-    parse_enumerators(p, type, is_fixed || is_scoped);
+    if (is_fixed || is_scoped) {
+        enum_of(type)->underlying = pc_unqualified(p->cx, underlying);
+        enum_of(type)->promoted = pc_promoted_type(underlying);
+    }
+    define_enum(p, type);
     pc_parse_attributes(p, &attributes);
     if (attributes.is_packed)
         UNSUPPORTED(p, p->next->at, "a packed enum");

@@ -23,6 +23,15 @@ struct routine *pc_new_routine(struct parser *p, const char *name, struct place 
     return routine;
 }
 
+struct routine *pc_implicit_routine(struct parser *p, const char *name, struct class_info *owner)
+{
+    struct routine *routine = pc_new_routine(p, name, owner->record.at);
+    routine->scope = pc_new_scope(p, SCOPE_BLOCK, owner->scope);
+    routine->keywords = KEY_BIT(KEY_CONSTEXPR);
+    pc_make_method(p, routine, owner, 0);
+    return routine;
+}
+
 void pc_make_method(struct parser *p, struct routine *routine, struct class_info *owner,
                     uint64_t qualifiers)
 {
@@ -36,6 +45,16 @@ void pc_make_method(struct parser *p, struct routine *routine, struct class_info
     PC_EACH (parameter, routine->function.parameters)
         PC_PUSH(p->cx, parameters, *parameter);
     routine->function.parameters = parameters;
+}
+
+struct variable *pc_add_parameter(struct parser *p, struct routine *routine, const char *name,
+                                  const struct type *type)
+{
+    struct variable *variable = pc_private_variable(p->cx, name, pc_stored_type(p, type));
+    variable->at = routine->function.at;
+    PC_PUSH(p->cx, routine->function.parameters, variable);
+    PC_PUSH(p->cx, routine->parameters, (struct parameter){.type = pc_unqualified(p->cx, type)});
+    return variable;
 }
 
 static void parse_parameter(struct parser *p, struct routine *routine)
@@ -54,23 +73,21 @@ static void parse_parameter(struct parser *p, struct routine *routine)
         INVALID(p, at, "a parameter of type void");
     if (type->kind == TYPE_ARRAY)
         type = pc_pointer_into(p, type->element, declarator.space);
-    struct variable *variable = pc_private_variable(
-        p->cx, declarator.name ? declarator.name : "unnamed", pc_stored_type(p, type));
+    struct variable *variable =
+        pc_add_parameter(p, routine, declarator.name ? declarator.name : "unnamed", type);
     variable->at = at;
-    PC_PUSH(p->cx, routine->function.parameters, variable);
     if (declarator.name) {
         struct symbol *symbol =
             pc_add_symbol(p, routine->scope, SYMBOL_VARIABLE, declarator.name, declarator.position);
         symbol->type = type;
         symbol->variable = variable;
     }
-    struct parameter parameter = {.type = pc_unqualified(p->cx, type)};
     if (take(p, "=")) {
-        parameter.fallback = p->next;
-        parameter.fallback_scope = routine->scope->parent;
+        struct parameter *parameter = &routine->parameters.items[routine->parameters.count - 1];
+        parameter->fallback = p->next;
+        parameter->fallback_scope = routine->scope->parent;
         p->next = pc_skip_item(p->next, false);
     }
-    PC_PUSH(p->cx, routine->parameters, parameter);
 }
 
 void pc_parse_parameters(struct parser *p, struct routine *routine)

@@ -227,8 +227,11 @@ static struct expr *from_constructor(struct parser *p, struct expr *braces, cons
     PC_EACH (item, braces->operands)
         if (is_designated(*item))
             INVALID(p, (*item)->at, "'%s' takes no designators", pc_show_type(p, type));
-    if (class_of(type))
+    if (class_of(type)) {
+        if (braces->operands.count && class_of(type)->takes_list)
+            UNSUPPORTED(p, braces->at, "std::initializer_list");
         return pc_construct(p, type, braces->operands, braces->at);
+    }
     if (!braces->operands.count)
         return pc_zero_value(p, type, braces->at);
     struct expr *first = braces->operands.items[0];

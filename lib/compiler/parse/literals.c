@@ -39,8 +39,11 @@ static struct expr *parse_integer(struct parser *p, const struct lexeme *number,
     }
     if (text == digits || unsigneds > 1 || longs > 2 || unsigneds + longs != strlen(text))
         bad_number(p, number);
-    return pc_integer_at(p, integer_type(p, value, base == 10, unsigneds, longs), value,
-                         number->at);
+    struct expr *literal =
+        pc_integer_at(p, integer_type(p, value, base == 10, unsigneds, longs), value, number->at);
+    if (!value)
+        pc_map_put(p->cx, &p->source->written_zeros, literal, literal);
+    return literal;
 }
 
 static struct expr *parse_real(struct parser *p, const struct lexeme *number, const char *text)

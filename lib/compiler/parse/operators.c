@@ -80,7 +80,7 @@ static struct expr *truth(struct parser *p, struct expr *expr)
     return is_cuda(p) ? expr : pc_coerce(p, expr, &pc_int);
 }
 
-static struct expr *modifiable(struct parser *p, struct expr *expr)
+struct expr *pc_modifiable(struct parser *p, struct expr *expr)
 {
     expr = pc_unfolded(p, expr);
     if (!(class_of(expr->type) ? pc_has_address(p, expr) : pc_is_lvalue(p, expr)) ||
@@ -101,7 +101,7 @@ static void require_steppable(struct parser *p, const struct expr *pointer)
 
 static struct expr *step(struct parser *p, enum operator_kind op, struct expr *operand)
 {
-    operand = modifiable(p, operand);
+    operand = pc_modifiable(p, operand);
     if (is_pointer(operand))
         require_steppable(p, operand);
     else if (!suits(op, operand))
@@ -162,9 +162,9 @@ static struct expr *widened(struct parser *p, struct expr *expr, const struct ty
 
 static const struct type *common_pointer(struct parser *p, struct expr *a, struct expr *b)
 {
-    if (!is_pointer(a) || !is_pointer(b) || pc_is_null(a) || pc_is_null(b)) {
-        bool keeps_first = is_pointer(a) && pc_is_null(b);
-        return keeps_first ? a->type : is_pointer(b) && pc_is_null(a) ? b->type : NULL;
+    if (!is_pointer(a) || !is_pointer(b) || pc_is_null(p, a) || pc_is_null(p, b)) {
+        bool keeps_first = is_pointer(a) && pc_is_null(p, b);
+        return keeps_first ? a->type : is_pointer(b) && pc_is_null(p, a) ? b->type : NULL;
     }
     uint64_t qualifiers = pc_qualifiers(a->type->element) | pc_qualifiers(b->type->element);
     for (int side = 0; side < 2; side++) {
@@ -233,19 +233,6 @@ struct expr *pc_apply_binary(struct parser *p, enum operator_kind op, struct exp
     return truth(p, pc_binary(p->cx, op, &pc_bool, left, right));
 }
 
-static struct expr *assigned_object(struct parser *p, struct expr *left, struct expr *right)
-{
-    const struct class_info *info = class_of(left->type);
-    if (info->has_own_assignment)
-        bad_operands(p, "=", left, right);
-    if (info->member_has_own_assignment)
-        UNSUPPORTED(p, left->at,
-                    "assigning '%s', whose member has its own operator=", info->record.name);
-    if (pc_base_distance(p, right->type, left->type) >= 0)
-        return pc_as_base(p, right, left->type);
-    return pc_convert_implicitly(p, right, left->type);
-}
-
 static struct expr *compound_operand(struct parser *p, enum operator_kind op, struct expr *left,
                                      struct expr *right)
 {
@@ -262,24 +249,18 @@ static struct expr *compound_operand(struct parser *p, enum operator_kind op, st
 struct expr *pc_apply_assignment(struct parser *p, enum operator_kind op, struct expr *left,
                                  struct expr *right)
 {
-    const struct class_info *info = class_of(left->type);
-    if (info)
-        pc_require_complete(p, left->type, left->at);
-    bool is_plain_copy =
-        !op && (!info || (!info->has_own_assignment && class_of(right->type) == info));
-    if (!is_plain_copy && (left->type->record || right->type->record)) {
+    if (!op && class_of(left->type))
+        return pc_assign_object(p, left, right);
+    if (op && (left->type->record || right->type->record)) {
         const char *text = pc_format(p->cx, "%s=", pc_operator_texts[op]);
         struct expr *call = pc_call_operator(p, text, left, pc_list_of(p, right));
         if (call)
             return call;
     }
-    left = modifiable(p, left);
-    if (op)
-        right = compound_operand(p, op, left, right);
-    else
-        right =
-            info ? assigned_object(p, left, right) : pc_convert_implicitly(p, right, left->type);
-    struct expr *expr = pc_assign(p->cx, left, right);
+    left = pc_modifiable(p, left);
+    struct expr *expr = pc_assign(p->cx, left,
+                                  op ? compound_operand(p, op, left, right)
+                                     : pc_convert_implicitly(p, right, left->type));
     expr->op = op;
     return expr;
 }
@@ -328,7 +309,8 @@ struct expr *pc_apply_conditional(struct parser *p, struct expr *condition, stru
         return choose(p, type, condition, widened(p, yes, type), widened(p, no, type));
     }
     condition = pc_convert_to_bool(p, condition);
-    if (!pc_alike(yes->type, no->type) || (!is_cuda(p) && is_integral(type))) {
+    bool makes_copy = class_of(type) && !(pc_is_lvalue(p, yes) && pc_is_lvalue(p, no));
+    if (!pc_alike(yes->type, no->type) || makes_copy || (!is_cuda(p) && is_integral(type))) {
         type = pc_unqualified(p->cx, common_branch_type(p, &yes, &no));
         yes = is_arithmetic(type) ? pc_coerce(p, yes, type) : pc_convert_implicitly(p, yes, type);
         no = is_arithmetic(type) ? pc_coerce(p, no, type) : pc_convert_implicitly(p, no, type);

@@ -214,8 +214,11 @@ static void file_entry(struct skim *skim)
 {
     struct parser *p = skim->p;
     struct entry *entry = skim->entry;
-    if (has_keyword(entry->keywords, KEY_FRIEND) && !entry->body)
+    if (has_keyword(entry->keywords, KEY_FRIEND) && !entry->body) {
+        if (p->scope->owner && entry->key)
+            pc_map_put(p->cx, &p->scope->owner->friends, entry->key, entry);
         return;
+    }
     if (p->scope->owner)
         PC_PUSH(p->cx, p->scope->owner->entries, entry);
     if (entry->kind == ENTRY_FUNCTION && has_keyword(entry->keywords, KEY_KERNEL) && entry->body)

@@ -123,8 +123,7 @@ static bool is_better(const struct candidate *a, const struct candidate *b, size
     return a->generality < b->generality;
 }
 
-/* A template's prototype and its definition each offer the same function. */
-static bool is_same_function(const struct routine *a, const struct routine *b)
+bool pc_same_function(const struct routine *a, const struct routine *b)
 {
     return a == b || (a->pattern && b->pattern && a->pattern->home == b->pattern->home &&
                       (!a->pattern->entry->body || !b->pattern->entry->body) &&
@@ -166,10 +165,23 @@ struct choice pc_choose_overload(struct parser *p, const struct call *call)
     for (size_t i = 0; i < count; i++)
         choice.is_exact &= best->fits[i].rank == RANK_EXACT;
     PC_EACH (other, viable)
-        if (!is_same_function(best->routine, other->routine) && !is_better(best, other, count))
+        if (!pc_same_function(best->routine, other->routine) && !is_better(best, other, count))
             return (struct choice){.is_ambiguous = true};
     check_unread(p, call, choice.is_exact);
     return choice;
+}
+
+struct routine *pc_overload_like(struct parser *p, struct name_use name,
+                                 const struct routine *model)
+{
+    struct call call = {.callee = name};
+    PC_EACH (parameter, model->parameters)
+        PC_PUSH(p->cx, call.arguments, pc_example_of(p, parameter->type, name.at));
+    struct routine *chosen = pc_choose_overload(p, &call).routine;
+    return chosen && pc_same_signature(chosen, model) &&
+                   (pc_holds_auto(chosen->result) || pc_identical(chosen->result, model->result))
+               ? chosen
+               : NULL;
 }
 
 static struct expr *default_argument(struct parser *p, const struct parameter *parameter)
@@ -188,6 +200,18 @@ static struct expr *object_pointer(struct parser *p, const struct routine *routi
         INVALID(p, call->callee.at, "'%s' needs an object", routine->function.name);
     return pc_coerce(p, pc_take_address(p, pc_as_base(p, call->object, routine->owner->type)),
                      routine->function.parameters.items[0]->type);
+}
+
+/* Even an overloaded assignment evaluates its value before its target. */
+static struct expr *with_value_first(struct parser *p, struct expr *call)
+{
+    struct expr *target = call->operands.items[0], *value = call->operands.items[1];
+    bool is_named = target->op == OP_ADDRESS && target->operands.items[0]->kind == EXPR_VARIABLE;
+    if (is_named || (!pc_may_change_variables(target) && !pc_may_change_variables(value)))
+        return call;
+    struct expr *held = pc_new_temporary(p, value->type, value->at);
+    call->operands.items[1] = pc_copy_expr(p->cx, held, NULL);
+    return pc_sequence(p, pc_assign(p->cx, held, value), call);
 }
 
 struct expr *pc_build_call(struct parser *p, struct routine *routine, const struct call *call)
@@ -225,9 +249,9 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
     if (call->object && !routine->owner && !call->object_is_operand &&
         call->object->kind != EXPR_VARIABLE)
         expr = pc_sequence(p, pc_cast(p->cx, &pc_void, call->object), expr);
-    expr = pc_follow(p, expr, routine->result);
-    expr->is_implicit = is_rvalue_reference(routine->result);
-    return expr;
+    if (call->assigns && expr->operands.count == 2)
+        expr = with_value_first(p, expr);
+    return pc_result_of(p, expr, routine->result);
 }
 
 void pc_no_overload(struct parser *p, const struct call *call, struct choice choice)
@@ -340,13 +364,12 @@ struct expr *pc_call_operator(struct parser *p, const char *spelling, struct exp
     struct call call = {.object = first, .object_is_operand = true, .arguments = rest};
     call.callee.text = pc_name(p->cx, pc_format(p->cx, "operator%s", spelling));
     call.callee.at = first->at;
+    call.assigns = spelling[strlen(spelling) - 1] == '=' && !strstr("== != <= >=", spelling);
     call.callee.symbols = operator_candidates(p, call.callee.text, first->type);
     call.is_conversion = !class_of(first->type) && !class_of(second);
     pc_find_by_arguments(p, &call);
     struct choice choice = pc_choose_overload(p, &call);
     if (choice.is_ambiguous)
         pc_no_overload(p, &call, choice);
-    if (!choice.routine || choice.routine->is_defaulted)
-        return NULL;
-    return pc_build_call(p, choice.routine, &call);
+    return choice.routine ? pc_build_call(p, choice.routine, &call) : NULL;
 }

@@ -37,7 +37,7 @@ struct source {
     struct map out_of_line; /* from a name to the entries that define it as A::name */
     struct map constants;   /* from a variable to its value */
     struct map folded;      /* from a literal to the symbol that it stands for */
-    struct map temporaries;
+    struct map temporaries, written_zeros; /* sets */
     uint64_t work_left;
     unsigned instances;
     struct {
@@ -92,6 +92,7 @@ struct call {
     struct name_use callee;
     struct expr *object;
     bool object_is_operand; /* so a non-member takes it as its first argument */
+    bool assigns;           /* it is operator= or the like */
     bool is_implicit;       /* explicit constructors are out */
     bool is_conversion;     /* and so is a second conversion of the user's */
     expr_list arguments;
@@ -104,10 +105,12 @@ struct choice {
 
 enum rank {
     RANK_EXACT,
+    RANK_TO_UNDERLYING, /* from an enum that has a fixed type */
     RANK_PROMOTION,
-    RANK_CONVERSION,
+    RANK_CONVERSION, /* and one more for each further step to a base */
+    RANK_TO_VOID_POINTER = RANK_CONVERSION + 256,
     RANK_FAR_CONVERSION,
-    RANK_USER,
+    RANK_USER, /* plus the rank of what follows a conversion function */
     RANK_NONE = 2 * RANK_USER,
 };
 
@@ -342,6 +345,10 @@ void pc_lay_out_class(struct parser *p, struct class_info *info);
 struct routine *pc_new_routine(struct parser *p, const char *name, struct place at);
 void pc_make_method(struct parser *p, struct routine *routine, struct class_info *owner,
                     uint64_t qualifiers);
+/* A method that the compiler writes. */
+struct routine *pc_implicit_routine(struct parser *p, const char *name, struct class_info *owner);
+struct variable *pc_add_parameter(struct parser *p, struct routine *routine, const char *name,
+                                  const struct type *type);
 void pc_parse_parameters(struct parser *p, struct routine *routine);
 /* From after the parameters up to the body. Gives the keywords, such as const. */
 uint64_t pc_parse_function_suffix(struct parser *p, struct routine *routine);
@@ -382,6 +389,12 @@ struct expr *pc_pointee(struct parser *p, struct expr *pointer);
 struct expr *pc_plain_lvalue(struct parser *p, struct expr *expr);
 /* What a value of the declared type, which may be a reference, stands for. */
 struct expr *pc_follow(struct parser *p, struct expr *stored, const struct type *declared);
+/* Likewise of a call or a cast, which unlike a name may be an rvalue reference. */
+struct expr *pc_result_of(struct parser *p, struct expr *stored, const struct type *declared);
+/* As std::move would. */
+struct expr *pc_moved(struct parser *p, struct expr *object);
+/* Like a call that returns the declared type. It must not reach the tree. */
+struct expr *pc_example_of(struct parser *p, const struct type *declared, struct place at);
 struct expr *pc_decay(struct parser *p, struct expr *expr);
 struct expr *pc_use_at(struct parser *p, struct variable *variable, struct place at);
 /* An array cannot be assigned, so it is declared with its value, ahead of the statement. */
@@ -400,7 +413,7 @@ struct expr *pc_unfolded(struct parser *p, struct expr *expr);
 
 /* conversions.c */
 struct expr *pc_coerce(struct parser *p, struct expr *expr, const struct type *type);
-bool pc_is_null(const struct expr *expr);
+bool pc_is_null(struct parser *p, const struct expr *expr);
 enum rank pc_conversion_rank(struct parser *p, struct expr *expr, const struct type *type,
                              bool allows_user);
 /* As `type x = expr` would. A reference comes back as a pointer. */
@@ -414,6 +427,11 @@ struct expr *pc_promote_integer(struct parser *p, struct expr *expr);
 
 /* overloads.c */
 struct choice pc_choose_overload(struct parser *p, const struct call *call);
+/* The one with the model's parameters and result, or NULL. */
+struct routine *pc_overload_like(struct parser *p, struct name_use name,
+                                 const struct routine *model);
+/* A template's prototype and its definition each offer the same function. */
+bool pc_same_function(const struct routine *a, const struct routine *b);
 struct expr *pc_build_call(struct parser *p, struct routine *routine, const struct call *call);
 _Noreturn void pc_no_overload(struct parser *p, const struct call *call, struct choice choice);
 struct expr *pc_resolve_call(struct parser *p, struct call *call);
@@ -444,11 +462,21 @@ struct expr *pc_construct(struct parser *p, const struct type *type, expr_list a
 bool pc_needs_construction(const struct type *type);
 /* Adds the declaration of a private variable. The value may be NULL. */
 void pc_add_initialized(struct parser *p, struct variable *variable, struct expr *value);
-void pc_check_movable(struct parser *p, const struct routine *constructor);
+/* The same for a part of an object, or of an array. */
+void pc_initialize(struct parser *p, struct expr *target, struct expr *value);
 void pc_initialize_members(struct parser *p, struct routine *constructor);
+
+/* copies.c */
+/* As `T x = object` would, where that is its own type. */
+struct expr *pc_copy_object(struct parser *p, struct expr *object);
+struct expr *pc_assign_object(struct parser *p, struct expr *target, struct expr *value);
+struct expr *pc_returned_value(struct parser *p, struct expr *value, const struct type *type);
+void pc_check_movable(struct parser *p, const struct routine *constructor);
 
 /* operators.c */
 extern const char *const pc_operator_texts[];
+/* The target of an assignment, checked. */
+struct expr *pc_modifiable(struct parser *p, struct expr *expr);
 struct expr *pc_apply_unary(struct parser *p, enum operator_kind op, struct expr *operand);
 struct expr *pc_apply_binary(struct parser *p, enum operator_kind op, struct expr *left,
                              struct expr *right);
@@ -497,8 +525,8 @@ struct expr *pc_parse_statement_expression(struct parser *p);
 /* statements.c */
 void pc_parse_body(struct parser *p);
 struct expr *pc_element_at(struct parser *p, struct expr *array, struct expr *index);
-/* Adds a loop that counts from 0, and moves p->block into it. Gives the counter. */
-struct expr *pc_begin_counted_loop(struct parser *p, uint64_t count, struct place at);
+/* Adds a loop for each bound, moves p->block inside, and makes both their elements. */
+void pc_loop_over_elements(struct parser *p, struct expr **array, struct expr **other);
 
 /* fold.c */
 struct expr *pc_integer_at(struct parser *p, const struct type *type, uint64_t value,

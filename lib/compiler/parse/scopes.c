@@ -76,12 +76,17 @@ void pc_file_entry(struct parser *p, struct scope *scope, const char *name, stru
     PC_PUSH(p->cx, binding->entries, entry);
 }
 
+static bool is_full_specialization(const struct entry *entry)
+{
+    return entry->header && spells(entry->header + 1, ">");
+}
+
 static bool is_host_function(struct parser *p, const struct entry *entry)
 {
     const uint64_t callable = KEY_BIT(KEY_DEVICE) | KEY_BIT(KEY_KERNEL) | KEY_BIT(KEY_CONSTEXPR);
     return is_cuda(p) && entry->kind == ENTRY_FUNCTION && !(entry->keywords & callable) &&
            entry->scope->kind == SCOPE_NAMESPACE && !pc_from_prelude(entry->start) &&
-           !(entry->header && spells(entry->header + 1, ">"));
+           !is_full_specialization(entry);
 }
 
 /* `const int n(m);` has the shape of a function. */
@@ -133,6 +138,15 @@ symbol_list pc_declared(struct scope *scope, const char *name)
     return binding ? binding->symbols : (symbol_list){0};
 }
 
+/* A member's specialisation comes last, so as to replace the template's own definition. */
+static void parse_out_of_line(struct parser *p, struct scope *scope, const entry_list *entries)
+{
+    for (int is_special = 0; entries && is_special < 2; is_special++)
+        for (size_t i = 0; i < entries->count; i++)
+            if (is_full_specialization(entries->items[i]) == is_special)
+                pc_parse_out_of_line(p, entries->items[i], scope);
+}
+
 symbol_list pc_all_declared(struct parser *p, struct scope *scope, const char *name)
 {
     struct binding *binding = pc_map_get(&scope->bindings, name);
@@ -149,9 +163,7 @@ symbol_list pc_all_declared(struct parser *p, struct scope *scope, const char *n
     }
     if (scope->name && !binding->has_out_of_line) {
         binding->has_out_of_line = true;
-        const entry_list *entries = pc_map_get(&p->source->out_of_line, name);
-        for (size_t i = 0; entries && i < entries->count; i++)
-            pc_parse_out_of_line(p, entries->items[i], scope);
+        parse_out_of_line(p, scope, pc_map_get(&p->source->out_of_line, name));
     }
     return binding->symbols;
 }
@@ -228,7 +240,7 @@ static void add_nominated(struct parser *p, scope_list *scopes, const struct sco
 
 symbol_list pc_find_in(struct parser *p, struct scope *scope, const char *name, enum lookup lookup)
 {
-    struct search search = {name, lookup, !p->scope->is_in_template, true, {0}};
+    struct search search = {name, lookup, true, true, {0}};
     search_scope(p, scope, &search);
     scope_list nominated = {0};
     if (!search.found.count)
@@ -295,7 +307,7 @@ bool pc_is_friend(const struct symbol *symbol)
            has_keyword(symbol->pattern->entry->keywords, KEY_FRIEND);
 }
 
-/* Argument-dependent lookup. A template also sees what is declared after it. */
+/* Argument-dependent lookup. It also sees later declarations from a template, or of a friend. */
 void pc_find_by_arguments(struct parser *p, struct call *call)
 {
     scope_list scopes = {0};
@@ -308,13 +320,17 @@ void pc_find_by_arguments(struct parser *p, struct call *call)
     struct map seen = {0};
     for (size_t i = 0; scopes.count && i < found->count; i++)
         pc_map_put(p->cx, &seen, found->items[i], found);
+    bool is_befriended = false;
+    PC_EACH (scope, scopes)
+        is_befriended |=
+            (*scope)->owner && pc_map_get(&(*scope)->owner->friends, call->callee.text);
     PC_EACH (scope, scopes) {
         symbol_list symbols = pc_all_declared(p, *scope, call->callee.text);
         PC_EACH (symbol, symbols) {
-            bool is_visible = (*scope)->kind == SCOPE_CLASS
-                                  ? pc_is_friend(*symbol)
-                                  : p->scope->is_in_template || (*symbol)->position <= p->next ||
-                                        (p->body && p->body->routine->owner);
+            bool is_visible =
+                (*scope)->kind == SCOPE_CLASS
+                    ? pc_is_friend(*symbol)
+                    : p->scope->is_in_template || (*symbol)->position <= p->next || is_befriended;
             if ((*symbol)->kind >= SYMBOL_FUNCTION && is_visible && !pc_map_get(&seen, *symbol))
                 PC_PUSH(p->cx, *found, *symbol);
         }

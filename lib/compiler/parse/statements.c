@@ -212,9 +212,15 @@ static struct expr *begin_counting(struct parser *p, struct stmt *loop, uint64_t
     return pc_use(p->cx, counter);
 }
 
-struct expr *pc_begin_counted_loop(struct parser *p, uint64_t count, struct place at)
+void pc_loop_over_elements(struct parser *p, struct expr **array, struct expr **other)
 {
-    return begin_counting(p, pc_stmt(p->cx, STMT_LOOP, at), count);
+    while ((*array)->type->kind == TYPE_ARRAY) {
+        struct stmt *loop = pc_stmt(p->cx, STMT_LOOP, (*array)->at);
+        struct expr *index = begin_counting(p, loop, (*array)->type->count);
+        *array = pc_element_at(p, *array, index);
+        if (other)
+            *other = pc_element_at(p, *other, pc_copy_expr(p->cx, index, NULL));
+    }
 }
 
 static void parse_loop_body(struct parser *p, struct stmt *loop)
@@ -313,7 +319,7 @@ static void add_return(struct parser *p, struct place at, struct expr *value)
                 is_void ? "nothing" : "a value");
     if (is_void && value)
         add(p, STMT_EXPRESSION, at, value);
-    add(p, STMT_RETURN, at, is_void ? NULL : pc_convert_implicitly(p, value, routine->result));
+    add(p, STMT_RETURN, at, is_void ? NULL : pc_returned_value(p, value, routine->result));
 }
 
 static void parse_simple_statement(struct parser *p)

@@ -183,20 +183,24 @@ struct class_info {
     enum progress opening, layout;
     const struct failure *failure;
     entry_list entries;
+    struct map friends; /* the names of those that it declares and leaves undefined */
     PC_LIST(struct base) bases;
     symbol_list members;
     symbol_list exposed; /* the members of its anonymous members */
     struct pattern *pattern;
-    argument_list arguments; /* the template's */
-    argument_list bound;     /* those of the specialisation chosen */
-    uint64_t data_bytes;     /* without the padding at its end */
-    unsigned depth;          /* of the records inside it */
-    bool is_scoped_enum, promotes_to_int;
+    argument_list arguments;       /* the template's */
+    argument_list bound;           /* those of the specialisation chosen */
+    uint64_t data_bytes;           /* without the padding at its end */
+    unsigned depth;                /* of the records inside it */
+    const struct type *underlying; /* of an enum, if fixed */
+    const struct type *promoted;   /* of an enum, if not that of an integer like it */
+    bool is_scoped_enum;
     bool is_anonymous, is_closure, is_empty, is_plain;
-    bool has_constructors, needs_construction, has_mutable;
+    bool has_constructors, takes_list, needs_construction, has_mutable;
     bool has_own_copy, has_own_assignment;
     bool member_has_own_copy, member_has_own_assignment;
     struct routine *implicit_constructor;
+    struct routine *memberwise[2][2]; /* by whether it assigns, and whether it moves */
     struct symbol *captured_this;
 };
 

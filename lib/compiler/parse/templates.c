@@ -208,7 +208,7 @@ static struct template_argument fit_argument(struct parser *p, struct scope *sco
         const struct type *type = pc_parse_type(&detour);
         if (is_integral(type))
             argument.value = pc_coerce(p, argument.value, type);
-        else if (!pc_holds_auto(type) && !pc_is_null(argument.value))
+        else if (!pc_holds_auto(type) && !pc_is_null(p, argument.value))
             UNSUPPORTED(p, at, "a template parameter of type '%s'", pc_show_type(p, type));
     }
     return argument;
@@ -424,26 +424,43 @@ struct routine *pc_instantiate_function(struct parser *p, struct pattern *patter
     return job.routine;
 }
 
-static void match_spelt_arguments(struct parser *p, void *state)
+struct specialization {
+    struct pattern *pattern;
+    const struct routine *instance, *definition;
+};
+
+/* It belongs to the instance that a call with its own arguments and parameters would choose. */
+static void match_function_specialization(struct parser *p, void *state)
 {
-    struct match *match = state;
-    const struct lexeme *list = match->pattern->entry->after_name;
-    argument_list spelt = {0};
-    if (spells(list, "<")) {
-        struct parser detour = pc_detour(p, list, match->pattern->scope);
-        spelt = pc_parse_template_arguments(&detour);
-    }
-    if (match->wanted.count > spelt.count)
-        match->wanted.count = spelt.count;
-    match->fits = pc_same_arguments(spelt, match->wanted);
+    struct specialization *job = state;
+    const struct entry *entry = job->pattern->entry;
+    struct parser detour = pc_detour(p, entry->after_name, job->pattern->scope);
+    struct name_use name = {.text = entry->key, .at = entry->name->at, .has_arguments = true};
+    if (sees(&detour, "<"))
+        name.arguments = pc_parse_template_arguments(&detour);
+    argument_list leading = job->instance->arguments;
+    leading.count = name.arguments.count < leading.count ? name.arguments.count : leading.count;
+    const struct routine *own = pc_same_arguments(name.arguments, leading)
+                                    ? pc_instantiate_function(p, job->pattern, (argument_list){0})
+                                    : NULL;
+    if (!own)
+        return;
+    symbol_list symbols = pc_declared(job->pattern->home, entry->key);
+    PC_EACH (symbol, symbols)
+        if ((*symbol)->position < entry->name)
+            PC_PUSH(p->cx, name.symbols, *symbol);
+    /* None is chosen where only the result tells the arguments. */
+    const struct routine *chosen = pc_overload_like(p, name, own);
+    if (!chosen || pc_same_function(chosen, job->instance))
+        job->definition = own;
 }
 
-static struct routine *specialized(struct parser *p, struct pattern *other,
-                                   const struct routine *routine)
+static const struct routine *specialized(struct parser *p, struct pattern *other,
+                                         const struct routine *routine)
 {
-    struct match match = {.pattern = other, .wanted = routine->arguments};
-    check_substitution(p, other, pc_attempt(p, match_spelt_arguments, &match));
-    return match.fits ? pc_instantiate_function(p, other, (argument_list){0}) : NULL;
+    struct specialization job = {other, routine, NULL};
+    check_substitution(p, other, pc_attempt(p, match_function_specialization, &job));
+    return job.definition;
 }
 
 /* The body may be an explicit specialisation's, or that of a later declaration. */

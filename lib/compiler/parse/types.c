@@ -101,7 +101,9 @@ const struct type *pc_promoted_type(const struct type *type)
 {
     if (type->kind == TYPE_FLOAT)
         return type->bytes == 8 ? &pc_double : type->bytes == 4 ? &pc_float : &pc_half;
-    if (type->bytes < 4 || (enum_of(type) && enum_of(type)->promotes_to_int))
+    if (enum_of(type) && enum_of(type)->promoted)
+        return enum_of(type)->promoted;
+    if (type->bytes < 4)
         return &pc_int;
     if (type->name)
         return type->is_signed ? &pc_long_long : &pc_ulong_long;

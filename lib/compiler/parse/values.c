@@ -134,12 +134,9 @@ static struct expr *address_of_update(struct parser *p, struct expr *update)
         return pc_sequence(p, update, pc_take_address(p, pc_copy_expr(p->cx, target, NULL)));
     struct expr *address = pc_take_address(p, target);
     struct expr *pointer = pc_new_temporary(p, address->type, update->at);
-    struct expr *changed = pc_expr(p->cx, update->kind, update->type, update->at);
-    changed->op = update->op;
-    PC_PUSH(p->cx, changed->operands, pc_pointee(p, pc_copy_expr(p->cx, pointer, NULL)));
-    if (update->kind == EXPR_ASSIGN)
-        PC_PUSH(p->cx, changed->operands, update->operands.items[1]);
-    return pc_filled(p, pc_sequence(p, pc_assign(p->cx, pointer, address), changed), pointer);
+    update = pc_copy_expr(p->cx, update, NULL);
+    update->operands.items[0] = pc_pointee(p, pc_assign(p->cx, pointer, address));
+    return pc_filled(p, update, pointer);
 }
 
 struct expr *pc_take_address(struct parser *p, struct expr *expr)
@@ -172,6 +169,23 @@ struct expr *pc_pointee(struct parser *p, struct expr *pointer)
 struct expr *pc_follow(struct parser *p, struct expr *stored, const struct type *declared)
 {
     return is_reference(declared) ? pc_pointee(p, stored) : stored;
+}
+
+struct expr *pc_result_of(struct parser *p, struct expr *stored, const struct type *declared)
+{
+    struct expr *result = pc_follow(p, stored, declared);
+    result->is_implicit = is_rvalue_reference(declared);
+    return result;
+}
+
+struct expr *pc_moved(struct parser *p, struct expr *object)
+{
+    return pc_result_of(p, pc_take_address(p, object), pc_reference_to(p, object->type, true));
+}
+
+struct expr *pc_example_of(struct parser *p, const struct type *declared, struct place at)
+{
+    return pc_result_of(p, pc_expr(p->cx, EXPR_CALL, pc_stored_type(p, declared), at), declared);
 }
 
 struct expr *pc_decay(struct parser *p, struct expr *expr)
