@@ -1,5 +1,6 @@
 #include "transfer.h"
 
+#include "arithmetic.h"
 #include "platform.h"
 
 #include <stdatomic.h>
@@ -46,16 +47,6 @@ struct staging {
     uint64_t copies;
     bool is_closing;
 };
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t divide_up(uint64_t a, uint64_t b)
-{
-    return (a + b - 1) / b;
-}
 
 static struct transfer part_of(const struct transfer *whole, uint64_t at, uint64_t most_bytes)
 {
@@ -163,8 +154,7 @@ static pc_status finish_piece(struct transfer_context *context, struct staged_co
     return status;
 }
 
-/* A write fills a slot before the driver has it. A read empties it before the driver has it again.
- */
+/* Before the driver gets a slot, a write must have filled it, or a read emptied it. */
 static pc_status drive(struct transfer_context *context, struct staged_copy *copy)
 {
     uint64_t lag = copy->whole->kind == TRANSFER_WRITE ? 0 : TRANSFER_SLOTS;

@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "arithmetic.h"
 #include "buffer.h"
 #include "number.h"
 
@@ -37,7 +38,7 @@ pc_arg pc_arg_bytes(const void *bytes, size_t size)
 
 static size_t aligned(size_t bytes)
 {
-    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+    return (size_t)round_up(bytes, sizeof(uint64_t));
 }
 
 static pc_status reserve(struct arguments *arguments, const struct program *program)

@@ -19,6 +19,7 @@ struct backend_device {
     struct target target;
     uint64_t max_units;   /* the driver's cap on the blocks of one launch */
     uint64_t max_threads; /* and on their threads, all told */
+    uint64_t max_depth;   /* and on its sides in y and z */
     unsigned max_turns;   /* the driver silently ends a thread's loops after this many; or 0 */
 };
 
@@ -117,8 +118,7 @@ struct backend {
 
     /* The contents are undefined. Lack of memory shows here, never at a later launch. */
     pc_status (*allocate)(struct backend_context *context, device_memory *memory, uint64_t bytes);
-    /* The program's own pointer or cl_mem, never to be freed, and the bytes from there to its end.
-     */
+    /* The program's own pointer or cl_mem, never to be freed, and the bytes up to its end. */
     pc_status (*wrap)(struct backend_context *context, device_memory *memory, uint64_t *bytes,
                       void *handle);
     void (*free)(struct backend_context *context, device_memory memory);

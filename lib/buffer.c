@@ -1,5 +1,7 @@
 #include "buffer.h"
 
+#include "arithmetic.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -36,7 +38,7 @@ static pc_status transfer(pc_buffer *buffer, uint64_t offset, uint64_t bytes, st
                        bytes, offset, buffer->bytes);
     pc_status status = buffer->device->backend->drain(buffer->device->context);
     for (uint64_t done = 0; done < bytes && !status; done += BYTES_A_TURN) {
-        uint64_t piece = bytes - done < BYTES_A_TURN ? bytes - done : BYTES_A_TURN;
+        uint64_t piece = least(bytes - done, BYTES_A_TURN);
         pc_device_take_turn(buffer->device);
         status = pc_device_check(buffer->device);
         if (!status)

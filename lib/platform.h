@@ -59,8 +59,7 @@ bool pc_is_forked(void);
 
 #define PC_LARGE_PAGE_BYTES (2 << 20)
 
-/* Zeroed memory that is about to be filled, with few page faults where the system allows; or NULL.
- */
+/* Zeroed memory that is about to be filled, in large pages where the system allows; or NULL. */
 void *pc_pages_map(size_t bytes);
 void pc_pages_unmap(void *pages, size_t bytes);
 

@@ -1,5 +1,6 @@
 #include "pool.h"
 
+#include "arithmetic.h"
 #include "device.h"
 
 #include <string.h>
@@ -7,9 +8,7 @@
 /* The rest of the device belongs to the desktop and to other programs. */
 static uint64_t cache_limit(const pc_device *device)
 {
-    const uint64_t most = UINT64_C(1) << 30;
-    uint64_t share = device->info->memory_bytes / 16;
-    return share < most ? share : most;
+    return least(device->info->memory_bytes / 16, UINT64_C(1) << 30);
 }
 
 static void free_now(struct allocation allocation, pc_device *device)

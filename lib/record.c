@@ -5,6 +5,7 @@
  */
 #include "record.h"
 
+#include "arithmetic.h"
 #include "buffer.h"
 #include "checkpoint.h"
 #include "saved_program.h"
@@ -43,11 +44,6 @@ struct record {
     size_t buffer_count;
     struct kept_buffer buffers[];
 };
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Each piece lands stride bytes after the last, so with 0 it takes room for only one. */
 static pc_status read_and_digest(uint64_t *digest, pc_buffer *buffer, unsigned char *into,

@@ -15,8 +15,10 @@ bool pc_record_has_schedule(const struct job *job);
 /* For a schedule that has just been started. */
 pc_status pc_record_restore_schedule(struct job *job);
 
-/* Between slices, or at the job's end. The file is written when that is due, in the background; or
- * if is_urgent, before this returns. */
+/*
+ * Between slices, or at the job's end. The file is written when that is due, in the background; or
+ * if is_urgent, before this returns.
+ */
 pc_status pc_record_save(struct job *job, bool is_urgent);
 
 /* Accepts a job that has no record. */

@@ -89,8 +89,11 @@ static pc_status read_grid(struct shape *shape, const pc_launch *launch, const p
                            "a grid of %" PRIu64 " blocks in %c is too large for the 32 bits of "
                            "blockIdx and gridDim; spread it over more dimensions",
                            sides[axis], AXES[axis]);
-        if (!program->is_cut && (sides[axis] > device->max_units || threads > device->max_threads))
-            return pc_fail(PC_ERROR_ARGUMENT, "the grid is too large for one whole launch");
+        uint64_t longest = axis ? device->max_depth : device->max_units;
+        if (!program->is_cut && (sides[axis] > longest || threads > device->max_threads))
+            return pc_fail(PC_ERROR_ARGUMENT,
+                           "a grid of %" PRIu64 " blocks in %c is too large for one whole launch",
+                           sides[axis], AXES[axis]);
     }
     shape->grid_blocks = sides[0] * sides[1] * sides[2];
     return PC_OK;

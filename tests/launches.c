@@ -288,6 +288,8 @@ START_TEST(a_whole_launch_is_one_launch)
     ASSERT_FAILS(
         pc_run(kernel, PC_LAUNCH(.grid = {2}, .block = {1}, .first_block = 1), PC_ARGS(out)),
         PC_ERROR_UNSUPPORTED, "part of its grid");
+    ASSERT_FAILS(pc_run(kernel, PC_LAUNCH(.grid = {1, 1U << 31}, .block = {1}), PC_ARGS(out)),
+                 PC_ERROR_ARGUMENT, "in y is too large for one whole launch");
 }
 END_TEST
 

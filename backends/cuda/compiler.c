@@ -1,5 +1,6 @@
 #include "compiler.h"
 
+#include "arithmetic.h"
 #include "backends/cache.h"
 #include "nvrtc_loader.h"
 
@@ -78,7 +79,7 @@ static const char *mangled_name(const struct nvrtc *nvrtc, nvrtcProgram unit,
 
 static size_t code_offset(size_t name_bytes)
 {
-    return (name_bytes + CODE_ALIGNMENT - 1) / CODE_ALIGNMENT * CODE_ALIGNMENT;
+    return (size_t)round_up(name_bytes, CODE_ALIGNMENT);
 }
 
 static nvrtcResult collect(struct cubin *cubin, const struct nvrtc *nvrtc, nvrtcProgram unit,

@@ -49,6 +49,7 @@ static void describe(struct cuda_device *device, unsigned index, size_t memory_b
         .toolkit_include = *device->toolkit.include ? device->toolkit.include : NULL,
     };
     device->base.max_units = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+    device->base.max_depth = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y);
     device->base.max_threads = UINT64_MAX;
     device->block_registers = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK);
     device->shares_host_memory = attribute(device, CU_DEVICE_ATTRIBUTE_INTEGRATED);

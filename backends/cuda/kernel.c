@@ -151,5 +151,8 @@ pc_status pc_cuda_copy_symbol(struct backend_context *base, struct backend_kerne
     CUresult result = pc_cuda.cuMemcpyDtoDAsync_v2(into_symbol ? symbol : buffer.address,
                                                    into_symbol ? buffer.address : symbol,
                                                    variable->bytes, context->stream);
+    /* The buffer may be the program's, whose own stream does not wait for ours. */
+    if (!result && !into_symbol && context->is_adopted)
+        result = pc_cuda.cuStreamSynchronize(context->stream);
     return cuda_leave(base, result, "copy a device variable");
 }

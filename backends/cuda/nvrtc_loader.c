@@ -2,6 +2,7 @@
 
 #include "backends/cache.h"
 #include "compiler.h"
+#include "options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,8 +160,7 @@ pc_status pc_cuda_find_toolkit(struct cuda_toolkit *toolkit, unsigned arch, int 
 {
     char card[32];
     snprintf(card, sizeof card, "nvrtc %u %d", arch, driver_version);
-    const char *chosen = getenv("PORTCOMPUTE_NVRTC");
-    chosen = chosen && *chosen ? chosen : NULL;
+    const char *chosen = pc_environment_text("PORTCOMPUTE_NVRTC");
     const char *roots[] = {
         getenv("CUDA_HOME"), getenv("CUDA_PATH"), "",         getenv("CONDA_PREFIX"),
         CUDA_TOOLKIT_ROOT,   "/usr/local/cuda",   "/opt/cuda"};

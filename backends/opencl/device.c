@@ -142,7 +142,7 @@ static void describe(struct opencl_device *device, unsigned index)
         .max_shared_bytes = query64(device, CL_DEVICE_LOCAL_MEM_SIZE),
     };
     /* Drivers count threads in 32 bits, and NVIDIA's counts them with a sign. */
-    device->base.max_units = device->base.max_threads = INT32_MAX;
+    device->base.max_units = device->base.max_depth = device->base.max_threads = INT32_MAX;
     device->is_llvmpipe = strstr(device->name, "llvmpipe") != NULL;
     device->base.max_turns = device->is_llvmpipe ? LLVMPIPE_MAX_TURNS : 0;
     device->shares_host_memory =

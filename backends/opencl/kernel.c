@@ -1,5 +1,6 @@
 #include "opencl_backend.h"
 
+#include "arithmetic.h"
 #include "backends/cache.h"
 #include "backends/nvidia.h"
 
@@ -179,7 +180,7 @@ static pc_status load(const struct opencl_context *context, struct opencl_kernel
                            "load the compiled kernel");
 }
 
-static pc_status build(struct backend_context *base, struct opencl_kernel **built,
+static pc_status build(struct backend_context *base, struct backend_kernel **built,
                        const struct program *program, struct build_options options,
                        unsigned register_cap)
 {
@@ -192,17 +193,14 @@ static pc_status build(struct backend_context *base, struct opencl_kernel **buil
     if (status)
         pc_opencl_destroy(base, &kernel->base);
     else
-        *built = kernel;
+        *built = &kernel->base;
     return status;
 }
 
 pc_status pc_opencl_build(struct backend_context *base, struct backend_kernel **built,
                           const struct program *program, struct build_options options)
 {
-    struct opencl_kernel *kernel = NULL;
-    pc_status status = build(base, &kernel, program, options, 0);
-    *built = (struct backend_kernel *)kernel;
-    return status;
+    return build(base, built, program, options, 0);
 }
 
 void pc_opencl_destroy(struct backend_context *base, struct backend_kernel *built)
@@ -218,21 +216,14 @@ void pc_opencl_destroy(struct backend_context *base, struct backend_kernel *buil
     }
 }
 
-static unsigned least(unsigned a, unsigned b)
-{
-    return a < b ? a : b;
-}
-
 /* From the table of compute capabilities in CUDA's programming guide. */
 static unsigned nvidia_resident_blocks(unsigned arch, const struct opencl_kernel *kernel,
                                        unsigned block_threads)
 {
-    unsigned warps = arch == 75 ? 32 : arch > 80 && arch < 90 ? 48 : 64;
-    if (kernel->registers.is_exact) {
-        unsigned warp_registers = (kernel->registers.most + 7) / 8 * 8 * NVIDIA_WARP;
-        warps = least(warps, 4 * (16384 / warp_registers));
-    }
-    return least(32, warps / ((block_threads + NVIDIA_WARP - 1) / NVIDIA_WARP));
+    uint64_t warps = arch == 75 ? 32 : arch > 80 && arch < 90 ? 48 : 64;
+    if (kernel->registers.is_exact)
+        warps = least(warps, 4 * (16384 / (round_up(kernel->registers.most, 8) * NVIDIA_WARP)));
+    return (unsigned)least(32, warps / divide_up(block_threads, NVIDIA_WARP));
 }
 
 static unsigned resident_units(const struct backend_device *device,
@@ -258,10 +249,12 @@ pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *bui
     for (; cap && kernel->registers.most > cap; kernel = kernel->leaner) {
         if (kernel->leaner)
             continue;
-        pc_status status = build(base, &kernel->leaner, built->program, kernel->options, cap);
+        struct backend_kernel *leaner;
+        pc_status status = build(base, &leaner, built->program, kernel->options, cap);
         if (status)
             return status;
-        kernel->leaner->registers.most = least(kernel->leaner->registers.most, cap);
+        kernel->leaner = (struct opencl_kernel *)leaner;
+        kernel->leaner->registers.most = (unsigned)least(kernel->leaner->registers.most, cap);
     }
     fit->kernel = &kernel->base;
     fit->resident_units = resident_units(base->device, kernel, block_threads);

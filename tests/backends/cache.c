@@ -1,4 +1,4 @@
-#include "tree.h"
+#include "tests/support/support.h"
 
 #include "backends/cache.h"
 #include "platform.h"
@@ -16,10 +16,9 @@
 
 static const char *use_new_cache(void)
 {
-    const char *root = tree_create();
-    unsetenv("PORTCOMPUTE_CACHE_DIR");
-    setenv("XDG_CACHE_HOME", root, 1);
-    return test_format("%s/portcompute/kernels", root);
+    test_set_environment("PORTCOMPUTE_CACHE_DIR", NULL);
+    test_set_environment("XDG_CACHE_HOME", test_scratch_path("home"));
+    return test_scratch_path("home/portcompute/kernels");
 }
 
 static struct cache_key key_of(const char *name)
@@ -104,9 +103,8 @@ END_TEST
 
 START_TEST(unusable_or_unwanted_directory_is_a_miss)
 {
-    const char *root = tree_create();
-    tree_write(root, "file", "");
-    setenv("PORTCOMPUTE_CACHE_DIR", _i ? "" : test_format("%s/file/cache", root), 1);
+    test_write_file(test_scratch_path("file"), "", 0);
+    test_set_environment("PORTCOMPUTE_CACHE_DIR", _i ? "" : test_scratch_path("file/cache"));
     store("a", "code");
     ck_assert_ptr_null(load("a"));
 }

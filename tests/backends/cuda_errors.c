@@ -2,7 +2,6 @@
 #include "module.h"
 #include "stand_in_cuda.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char counting[] = SOURCE(__global__ void work(int *values, int turns) {
@@ -15,7 +14,7 @@ static struct stand_in_cuda *driver;
 /* Once loaded by its path, the stand-in is what the name libcuda.so.1 finds. */
 static bool start(void)
 {
-    unsetenv("PORTCOMPUTE_DEVICE");
+    test_set_environment("PORTCOMPUTE_DEVICE", NULL);
     driver = module_variable("libcuda.so.1", "stand_in_cuda");
     *driver = (struct stand_in_cuda){0};
     return pc_backend_get(0)->device_count > 0;

@@ -1,7 +1,11 @@
 /* Watchdog detection, on copies of what each kernel driver puts in sysfs. */
-#include "tree.h"
+#include "tests/support/support.h"
 
 #include "backends/watchdog.h"
+#include "platform.h"
+
+#include <libgen.h>
+#include <string.h>
 
 #define ADDRESS "0000:03:00.0"
 #define CARD "sys/bus/pci/devices/" ADDRESS
@@ -46,9 +50,15 @@ static const struct {
     {"xe", 5000, "default", {{NULL}}},
 };
 
-static pc_device_info detect(const char *root, pc_device_info device)
+static void write_system_file(const char *name, const char *text)
 {
-    pc_system_root = root;
+    ck_assert(pc_directory_make_private(dirname(test_format("%s", test_scratch_path(name)))));
+    test_write_file(test_scratch_path(name), text, strlen(text));
+}
+
+static pc_device_info detect(pc_device_info device)
+{
+    pc_system_root = test_scratch_path("");
     pc_watchdog_find(&device, NULL, false);
     pc_system_root = "";
     return device;
@@ -56,11 +66,11 @@ static pc_device_info detect(const char *root, pc_device_info device)
 
 START_TEST(card_is_read_by_its_address)
 {
-    const char *root = tree_create();
-    tree_write(root, CARD "/uevent", test_format("DRIVER=%s\nPCI_CLASS=30000\n", cards[_i].driver));
+    write_system_file(CARD "/uevent",
+                      test_format("DRIVER=%s\nPCI_CLASS=30000\n", cards[_i].driver));
     for (size_t i = 0; cards[_i].files[i][0]; i++)
-        tree_write(root, cards[_i].files[i][0], cards[_i].files[i][1]);
-    pc_device_info found = detect(root, (pc_device_info){.is_gpu = true, .pci_address = ADDRESS});
+        write_system_file(cards[_i].files[i][0], cards[_i].files[i][1]);
+    pc_device_info found = detect((pc_device_info){.is_gpu = true, .pci_address = ADDRESS});
     bool is_off = cards[_i].ms == NEVER;
     ck_assert_int_eq(found.watchdog, is_off ? PC_WATCHDOG_NONE : PC_WATCHDOG_PRESENT);
     ck_assert_double_eq(found.watchdog_ms, is_off ? 0 : cards[_i].ms);
@@ -70,20 +80,19 @@ END_TEST
 
 START_TEST(gpu_without_an_address_takes_the_strictest)
 {
-    const char *root = tree_create();
     pc_device_info gpu = {.is_gpu = true};
-    tree_write(root, "sys/class/drm/renderD128/device/uevent", "DRIVER=rockchip-drm\n");
-    ck_assert_int_eq(detect(root, gpu).watchdog, PC_WATCHDOG_UNKNOWN);
-    tree_write(root, "sys/class/drm/renderD129/device/uevent", "DRIVER=panthor\n");
-    ck_assert_double_eq(detect(root, gpu).watchdog_ms, 5000);
-    tree_write(root, "sys/class/drm/renderD130/device/uevent", "DRIVER=msm_dpu\n");
-    ck_assert_double_eq(detect(root, gpu).watchdog_ms, 500);
-    tree_write(root, "sys/class/drm/renderD130/device/uevent", "DRIVER=panfrost\n");
-    ck_assert_double_eq(detect(root, gpu).watchdog_ms, 500);
+    write_system_file("sys/class/drm/renderD128/device/uevent", "DRIVER=rockchip-drm\n");
+    ck_assert_int_eq(detect(gpu).watchdog, PC_WATCHDOG_UNKNOWN);
+    write_system_file("sys/class/drm/renderD129/device/uevent", "DRIVER=panthor\n");
+    ck_assert_double_eq(detect(gpu).watchdog_ms, 5000);
+    write_system_file("sys/class/drm/renderD130/device/uevent", "DRIVER=msm_dpu\n");
+    ck_assert_double_eq(detect(gpu).watchdog_ms, 500);
+    write_system_file("sys/class/drm/renderD130/device/uevent", "DRIVER=panfrost\n");
+    ck_assert_double_eq(detect(gpu).watchdog_ms, 500);
 
-    ck_assert_int_eq(detect(root, (pc_device_info){.is_gpu = false}).watchdog, PC_WATCHDOG_NONE);
+    ck_assert_int_eq(detect((pc_device_info){.is_gpu = false}).watchdog, PC_WATCHDOG_NONE);
     gpu.pci_address = ADDRESS;
-    ck_assert_int_eq(detect(root, gpu).watchdog, PC_WATCHDOG_UNKNOWN);
+    ck_assert_int_eq(detect(gpu).watchdog, PC_WATCHDOG_UNKNOWN);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 /* What a backend promises of the real driver beneath it. */
-#include "tree.h"
+#include "tests/support/support.h"
 
 #include "backends/opencl/opencl_backend.h"
 #include "buffer.h"
@@ -9,7 +9,6 @@
 #endif
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 START_TEST(copies_of_every_size_keep_to_their_range)
@@ -111,38 +110,35 @@ START_TEST(block_too_large_for_the_registers_still_launches)
 END_TEST
 
 /* The test device stands for the program: it leaves a fill on its stream or queue. */
-static pc_status adopt_while_filling(pc_device **adopted, const pc_buffer *buffer,
-                                     unsigned char value)
+static pc_device *adopt_while_filling(const pc_buffer *buffer, unsigned char value)
 {
+    pc_device *adopted;
     struct backend_context *base = buffer->device->context;
     device_memory memory = buffer->allocation.memory;
 #ifdef CUDA_TOOLKIT_ROOT
     if (!test_on_opencl()) {
         CUstream stream = ((struct cuda_context *)base)->stream;
-        pc_status status = pc_device_adopt_cuda(adopted, stream, NULL);
+        ASSERT_OK(pc_device_adopt_cuda(&adopted, stream, NULL));
         cuda_enter(base);
-        return cuda_leave(base,
-                          pc_cuda.cuMemsetD8Async(memory.address, value, buffer->bytes, stream),
-                          "fill")
-                   ? PC_ERROR_DRIVER
-                   : status;
+        CUresult result = pc_cuda.cuMemsetD8Async(memory.address, value, buffer->bytes, stream);
+        ASSERT_OK(cuda_leave(base, result, "fill"));
+        return adopted;
     }
 #endif
     cl_command_queue queue = ((struct opencl_context *)base)->queue;
-    pc_status status = pc_device_adopt_opencl(adopted, queue, NULL);
-    return pc_opencl.clEnqueueFillBuffer(queue, memory.object, &value, 1, 0, buffer->bytes, 0, NULL,
-                                         NULL)
-               ? PC_ERROR_DRIVER
-               : status;
+    ASSERT_OK(pc_device_adopt_opencl(&adopted, queue, NULL));
+    cl_int code = pc_opencl.clEnqueueFillBuffer(queue, memory.object, &value, 1, 0, buffer->bytes,
+                                                0, NULL, NULL);
+    ASSERT_OK(pc_opencl_check(code, "fill"));
+    return adopted;
 }
 
 START_TEST(adopted_device_works_on_the_memory_of_the_program)
 {
     enum { BYTES = 1 << 20 };
     pc_buffer *own = test_buffer(BYTES, NULL), *wrapped;
-    pc_device *adopted;
+    pc_device *adopted = adopt_while_filling(own, 7);
     pc_kernel *kernel;
-    ASSERT_OK(adopt_while_filling(&adopted, own, 7));
     ASSERT_OK(pc_kernel_compile(
         &kernel, adopted, "__global__ void work(char *x, int at) { x[at] *= 6; }", "work", NULL));
     void *memory = own->allocation.memory.object;
@@ -174,14 +170,13 @@ static bool builds_from_cache(const char *statement, struct build_options option
 START_TEST(second_build_comes_from_the_cache)
 {
     SKIP_UNLESS(!strstr(test_device()->info->driver, "Portable"), "PoCL has its own cache");
-    setenv("PORTCOMPUTE_CACHE_DIR", tree_create(), 1);
+    test_set_environment("PORTCOMPUTE_CACHE_DIR", test_scratch_path("cache"));
     const struct build_options plain = {0};
     ck_assert(!builds_from_cache("*x = 1;", plain));
     ck_assert(builds_from_cache("*x = 1;", plain));
     ck_assert(!builds_from_cache("*x = 1;", (struct build_options){.no_fused_multiply_add = true}));
     ck_assert(!builds_from_cache("*x = 1;", (struct build_options){.flush_denormals = true}));
     ck_assert(!builds_from_cache("*x = 2;", plain));
-    unsetenv("PORTCOMPUTE_CACHE_DIR");
 }
 END_TEST
 

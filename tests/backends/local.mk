@@ -1,9 +1,5 @@
 check_PROGRAMS += tests/backends/cache tests/backends/detection tests/backends/driver
 TESTS += tests/backends/cache tests/backends/detection tests/backends/driver
-TREE_FILES = tests/backends/tree.c tests/backends/tree.h
-tests_backends_cache_SOURCES = tests/backends/cache.c $(TREE_FILES)
-tests_backends_detection_SOURCES = tests/backends/detection.c $(TREE_FILES)
-tests_backends_driver_SOURCES = tests/backends/driver.c $(TREE_FILES)
 
 # The modules are linked as programs, since libtool makes none under --disable-shared.
 MODULE_FLAGS = $(AM_CFLAGS) -fPIC -fvisibility=default

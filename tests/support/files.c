@@ -3,10 +3,9 @@
 #include "options.h"
 #include "platform.h"
 
-#include <dirent.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static char *scratch_folder;
 
@@ -37,14 +36,15 @@ void test_write_file(const char *path, const void *data, size_t bytes)
     ck_assert_uint_eq(written, bytes);
 }
 
+static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
+{
+    (void)file, (void)kind, (void)place;
+    return remove(path);
+}
+
 static void remove_scratch(void *path)
 {
-    DIR *folder = opendir(path);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    rmdir(path);
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     scratch_folder = NULL;
 }
 

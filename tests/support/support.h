@@ -49,7 +49,7 @@ bool test_has_data(void);
 const char *test_data_path(const char *name);
 char *test_read_file(const char *path);
 void test_write_file(const char *path, const void *data, size_t bytes);
-/* A path in a folder of the test's own, which is removed with its files. */
+/* A path in a folder of the test's own, which is removed with all that is in it. */
 const char *test_scratch_path(const char *name);
 
 /* Sets a variable, or with NULL unsets it, until the test ends. */
