@@ -35,15 +35,20 @@ test_cmake() {
     cmake -S "$examples" -B . >/dev/null
     cmake --build . >/dev/null
     assert_equal "$(./scale)" "2 4 6 8"
+    [ -f "$LIBDIR/libportcompute.a" ] || return 0
+    assert_equal "$(./scale_static)" "2 4 6 8"
+    assert_equal "$(ldd scale_static | grep portcompute)" ""
 }
 
-test_the_programs_in_the_manual() {
-    awk '/^```/ { file = $0 == "```c" ? "block" ++count ".c" : ""; next } file { print >file }' \
-        "$examples"/../*.md "$examples"/../docs/*.md
-    programs=$(grep -l '^int main' block*.c)
-    for program in $programs; do
-        $CC -Wall -Werror -o program "$program" -I"$INCLUDEDIR" -L"$LIBDIR" -lportcompute -lm
-        ./program >/dev/null
+# A program built for another release, whose pc_launch has a field less or more.
+test_structs_can_grow() {
+    header=$INCLUDEDIR/portcompute.h
+    mkdir earlier later
+    sed '/^    pc_count global_offset/d' "$header" >earlier/portcompute.h
+    sed 's/^} pc_launch;/pc_count added; &/' "$header" >later/portcompute.h
+    for release in earlier later; do
+        ! cmp -s "$header" $release/portcompute.h || fail "the $release header is the same"
+        build_and_run "-I$release -L$LIBDIR -lportcompute"
     done
 }
 

@@ -98,7 +98,8 @@ SHELL_TESTS += tests/resume.sh
 
 # ---- The installed files ----
 
-EXTRA_DIST += tests/install.sh
+EXTRA_DIST += tests/install.sh tests/manual.sh
 installcheck-local:
-	PORTCOMPUTE='$(DESTDIR)$(bindir)/portcompute$(EXEEXT)' LIBDIR='$(DESTDIR)$(libdir)' \
-		INCLUDEDIR='$(DESTDIR)$(includedir)' CC='$(CC)' $(SHELL) $(srcdir)/tests/install.sh
+	export PORTCOMPUTE='$(DESTDIR)$(bindir)/portcompute$(EXEEXT)' LIBDIR='$(DESTDIR)$(libdir)' \
+		INCLUDEDIR='$(DESTDIR)$(includedir)' CC='$(CC)' HAVE_MPI='$(MPI_LIBS)' && \
+	$(SHELL) $(srcdir)/tests/install.sh && $(SHELL) $(srcdir)/tests/manual.sh
