@@ -7,6 +7,7 @@
 struct pc_job {
     struct job job; /* first, so that publish can find the rest */
     pc_thread thread;
+    bool frees_itself; /* it was destroyed by its own on_progress */
 
     pc_mutex mutex; /* guards the rest */
     pc_condition ended;
@@ -16,6 +17,8 @@ struct pc_job {
     char message[2048];
 };
 
+static _Thread_local pc_job *this_threads_job;
+
 static void publish(struct job *job)
 {
     pc_job *owner = (pc_job *)job;
@@ -24,9 +27,16 @@ static void publish(struct job *job)
     pc_mutex_unlock(&owner->mutex);
 }
 
+static void free_job(pc_job *job)
+{
+    pc_condition_destroy(&job->ended);
+    pc_mutex_destroy(&job->mutex);
+    free(job);
+}
+
 static void *run_to_end(void *argument)
 {
-    pc_job *job = argument;
+    pc_job *job = this_threads_job = argument;
     pc_status status = pc_job_release(&job->job, pc_job_drive(&job->job));
     pc_mutex_lock(&job->mutex);
     job->progress = job->job.progress;
@@ -35,14 +45,11 @@ static void *run_to_end(void *argument)
     job->has_ended = true;
     pc_condition_broadcast(&job->ended);
     pc_mutex_unlock(&job->mutex);
+    if (job->frees_itself) {
+        pc_thread_detach_self();
+        free_job(job);
+    }
     return NULL;
-}
-
-static void free_job(pc_job *job)
-{
-    pc_condition_destroy(&job->ended);
-    pc_mutex_destroy(&job->mutex);
-    free(job);
 }
 
 pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch, pc_args args)
@@ -58,15 +65,17 @@ pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch,
     pc_status status = pc_job_prepare(&started->job, kernel, launch, args);
     started->job.publish = publish;
     started->progress = started->job.progress;
+    *job = started;                 /* before on_progress can ask for it */
+    pc_mutex_lock(&started->mutex); /* so that the job outlasts the storing of its thread */
     if (!status)
         status = pc_thread_start(&started->thread, run_to_end, started);
+    pc_mutex_unlock(&started->mutex);
     if (status) {
         status = pc_job_release(&started->job, status);
         free_job(started);
-        return status;
+        *job = NULL;
     }
-    *job = started;
-    return PC_OK;
+    return status;
 }
 
 bool pc_job_poll(pc_job *job, pc_progress *progress)
@@ -85,6 +94,8 @@ pc_status pc_job_wait(pc_job *job)
 {
     if (!job)
         return pc_fail_null("the job");
+    if (job == this_threads_job)
+        return pc_fail(PC_ERROR_ARGUMENT, "a job's own on_progress cannot wait for it");
     pc_status status = pc_check_process();
     if (status)
         return status;
@@ -106,6 +117,10 @@ void pc_job_destroy(pc_job *job)
     if (!job || pc_is_forked())
         return;
     pc_job_cancel(job);
+    if (job == this_threads_job) {
+        job->frees_itself = true;
+        return;
+    }
     pc_thread_join(job->thread);
     free_job(job);
 }

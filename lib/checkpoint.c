@@ -19,10 +19,10 @@ static const double INTERVAL_OVER_COST = 60;
 pc_status pc_checkpoint_refuse(pc_checkpoint *checkpoint, const char *reason)
 {
     checkpoint->is_foreign = true;
-    return pc_fail(
-        PC_ERROR_CHECKPOINT,
-        "cannot resume from %s: %s. The file is left as it is; remove it to start afresh",
-        checkpoint->path, reason);
+    return pc_fail(PC_ERROR_CHECKPOINT,
+                   "cannot resume from %s: %s. The file is left as it is; to start afresh, name "
+                   "another or remove it",
+                   checkpoint->path, reason);
 }
 
 static pc_status check_file(pc_checkpoint *checkpoint)

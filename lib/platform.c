@@ -38,6 +38,11 @@ void pc_thread_join(pc_thread thread)
     pthread_join(thread, NULL);
 }
 
+void pc_thread_detach_self(void)
+{
+    pthread_detach(pthread_self());
+}
+
 void pc_thread_yield(void)
 {
     sched_yield();

@@ -33,6 +33,8 @@ typedef pthread_once_t pc_once;
 /* The new thread leaves the application's signals to the application's threads. */
 pc_status pc_thread_start(pc_thread *thread, void *(*run)(void *argument), void *argument);
 void pc_thread_join(pc_thread thread);
+/* For a thread that nobody will join. */
+void pc_thread_detach_self(void);
 void pc_thread_yield(void);
 /* The processors that this process may use. */
 unsigned pc_processor_count(void);

@@ -1,7 +1,7 @@
 /*
- * A record is the job's identity, whether it has finished, and each buffer that it has changed.
- * That of an unfinished job goes on with its program, its schedule, the marks of the units that
- * were skipped and the bank of those that are paused.
+ * A record is the job's identity, whether it has finished, and two digests of each buffer with its
+ * contents if they differ. That of an unfinished job goes on with its program, its schedule, the
+ * marks of the units that were skipped and the bank of those that are paused.
  */
 #include "record.h"
 
@@ -15,9 +15,9 @@
 
 enum { PIECE_BYTES = 32 << 20 };
 
-/* Digests of everything that decides a job's result. */
+/* Digests of everything that decides a job's result, but for what its buffers hold. */
 struct identity {
-    uint64_t source, shape, arguments, input;
+    uint64_t source, shape, arguments;
 };
 
 /* The part of a schedule that is not learnt anew within a few launches. */
@@ -27,10 +27,14 @@ struct position {
     uint64_t slots, slot_bytes, frames_at, bank_bytes;
 };
 
+struct contents {
+    uint64_t at_start, when_saved; /* digests */
+};
+
 struct kept_buffer {
-    pc_buffer *buffer;   /* NULL in place of one that an earlier argument is too */
-    uint64_t digest;     /* of what it held at the start */
-    const void *changed; /* while resuming: its contents in the record, if they differ */
+    pc_buffer *buffer; /* NULL in place of one that an earlier argument is too */
+    struct contents contents;
+    const void *changed; /* while resuming: its bytes in the record, if the job has changed it */
 };
 
 struct record {
@@ -106,10 +110,12 @@ static pc_status identify(struct record *record, const struct job *job)
             first++;
         struct kept_buffer *kept = &record->buffers[i];
         kept->buffer = first == i ? buffers[i] : NULL;
-        pc_status status = kept->buffer ? digest_buffer(&kept->digest, kept->buffer) : PC_OK;
+        record->identity.arguments =
+            digest_words(record->identity.arguments, first, pc_buffer_size(buffers[i]));
+        pc_status status =
+            kept->buffer ? digest_buffer(&kept->contents.at_start, kept->buffer) : PC_OK;
         if (status)
             return status;
-        record->identity.input = digest_words(record->identity.input, first, kept->digest);
     }
     return PC_OK;
 }
@@ -133,7 +139,6 @@ static pc_status check_identity(struct archive *reader, const struct job *job)
     const char *difference = saved.source != own->source ? "another source or other options"
                              : saved.shape != own->shape ? "another grid, block or shared size"
                              : saved.arguments != own->arguments ? "other arguments"
-                             : saved.input != own->input         ? "other input in its buffers"
                                                                  : NULL;
     if (difference)
         return pc_fail(PC_ERROR_CHECKPOINT, "there kernel %s has %s", name, difference);
@@ -142,32 +147,39 @@ static pc_status check_identity(struct archive *reader, const struct job *job)
 
 static pc_status append_buffer(struct archive *writer, const struct kept_buffer *kept)
 {
-    size_t start = writer->at;
-    bool has_changed = true;
-    PC_ARCHIVE(writer, has_changed);
-    unsigned char *contents = pc_archive_span(writer, kept->buffer->bytes);
-    if (!contents)
+    struct contents contents = kept->contents;
+    unsigned char *span = pc_archive_span(writer, sizeof contents + kept->buffer->bytes);
+    if (!span)
         return pc_fail_host_memory();
-    uint64_t digest;
-    pc_status status = read_and_digest(&digest, kept->buffer, contents, PIECE_BYTES);
-    if (digest == kept->digest) {
-        writer->at = start;
-        has_changed = false;
-        PC_ARCHIVE(writer, has_changed);
-    }
+    pc_status status =
+        read_and_digest(&contents.when_saved, kept->buffer, span + sizeof contents, PIECE_BYTES);
+    memcpy(span, &contents, sizeof contents);
+    if (contents.when_saved == contents.at_start)
+        writer->at -= (size_t)kept->buffer->bytes;
     return status;
 }
 
-static void find_buffers(struct archive *reader, struct record *record)
+/* They must hold the job's input or, when it is run again in one process, what it stopped at. */
+static pc_status read_buffers(struct archive *reader, const struct job *job, bool is_finished)
 {
-    for (size_t i = 0; i < record->buffer_count; i++) {
-        struct kept_buffer *kept = &record->buffers[i];
-        bool has_changed = false;
-        if (kept->buffer)
-            PC_ARCHIVE(reader, has_changed);
-        if (has_changed)
+    bool is_as_at_start = true, is_as_when_saved = !is_finished;
+    for (size_t i = 0; i < job->record->buffer_count; i++) {
+        struct kept_buffer *kept = &job->record->buffers[i];
+        if (!kept->buffer)
+            continue;
+        uint64_t held = kept->contents.at_start;
+        PC_ARCHIVE(reader, kept->contents);
+        is_as_at_start = is_as_at_start && held == kept->contents.at_start;
+        is_as_when_saved = is_as_when_saved && held == kept->contents.when_saved;
+        if (kept->contents.when_saved != kept->contents.at_start)
             kept->changed = pc_archive_span(reader, kept->buffer->bytes);
     }
+    if (reader->has_failed)
+        return fail_damaged();
+    if (!is_as_at_start && !is_as_when_saved)
+        return pc_fail(PC_ERROR_CHECKPOINT, "there kernel %s has other input in its buffers",
+                       job->kernel->info.name);
+    return PC_OK;
 }
 
 static pc_status restore_buffers(const struct record *record)
@@ -301,10 +313,8 @@ static pc_status read_record(struct archive *reader, struct job *job, bool *is_f
     if (status)
         return status;
     PC_ARCHIVE(reader, *is_finished);
-    find_buffers(reader, job->record);
-    if (reader->has_failed)
-        return fail_damaged();
-    return *is_finished ? PC_OK : read_unfinished(reader, job);
+    status = read_buffers(reader, job, *is_finished);
+    return status || *is_finished ? status : read_unfinished(reader, job);
 }
 
 static pc_status append_record(struct archive *writer, struct job *job)

@@ -19,6 +19,9 @@ pc_status pc_request_make(struct request *request, const char *source, const cha
         return pc_fail_null("the kernel's source");
     if (!name)
         return pc_fail_null("the kernel's name");
+    if (*source && !strpbrk(source, "(# \n"))
+        return pc_fail(PC_ERROR_ARGUMENT, "the source is \"%.200s\", but must be the kernel's text",
+                       source);
     pc_kernel_options given;
     pc_status status = pc_struct_read(&given, sizeof given, options, "PC_KERNEL_OPTIONS");
     if (status)

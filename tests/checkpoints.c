@@ -134,6 +134,21 @@ START_TEST(a_job_stopped_after_every_few_launches_still_ends_right)
 }
 END_TEST
 
+START_TEST(a_stopped_job_goes_on_with_its_buffers_as_they_are)
+{
+    struct setup setup = set_up(compile_pausing());
+    pc_checkpoint *checkpoint = open_checkpoint(0);
+    for (int run = 0; run < 3; run++)
+        ASSERT_FAILS(run_with(&setup, checkpoint, 2), PC_ERROR_CANCELLED, "saved");
+    ASSERT_OK(pc_checkpoint_close(checkpoint));
+    if (_i)
+        setup = set_up(setup.kernel);
+    ASSERT_OK(run_for(&setup, UINT64_MAX));
+    ASSERT_FAILS(run_for(&setup, UINT64_MAX), PC_ERROR_CHECKPOINT, "other input");
+    assert_as_unbroken(&setup, 1);
+}
+END_TEST
+
 START_TEST(a_release_that_rewrites_differently_resumes_the_saved_text)
 {
     struct setup earlier = set_up(compile_pausing());
@@ -377,6 +392,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_job_stopped_after_every_few_launches_still_ends_right,
                         TEST_MODE_ALWAYS_PAUSE, TEST_MODES);
+    tcase_add_loop_test(tests, a_stopped_job_goes_on_with_its_buffers_as_they_are, 0, 2);
     tcase_add_test(tests, a_release_that_rewrites_differently_resumes_the_saved_text);
     tcase_add_test(tests, finished_jobs_of_a_sequence_are_not_run_again);
     tcase_add_test(tests, another_computation_is_refused);

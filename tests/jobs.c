@@ -1,4 +1,5 @@
 /* Starting, watching, stopping and sharing jobs. */
+#include "kernel.h"
 #include "support/interpose.h"
 
 #include <stdlib.h>
@@ -98,6 +99,33 @@ START_TEST(a_job_keeps_what_it_needs_alive)
     pc_kernel_destroy(linger);
     pc_buffer_destroy(gate);
     await_launches(test_defer(job, destroy_job), 3);
+}
+END_TEST
+
+struct own_job {
+    pc_job *job;
+    pc_status waited;
+};
+
+static bool wait_and_destroy(const pc_progress *progress, void *user)
+{
+    (void)progress;
+    struct own_job *own = user;
+    own->waited = pc_job_wait(own->job);
+    pc_job_destroy(own->job);
+    return true;
+}
+
+START_TEST(a_job_may_destroy_itself_but_not_wait_for_itself)
+{
+    struct own_job own;
+    pc_kernel *linger = compile("linger");
+    ASSERT_OK(pc_job_start(&own.job, linger,
+                           ONE_THREAD(.on_progress = wait_and_destroy, .user = &own),
+                           GATE_ARGS(closed_gate())));
+    while (linger->references > 1)
+        pc_sleep_ns(1e6);
+    ck_assert_int_eq(own.waited, PC_ERROR_ARGUMENT);
 }
 END_TEST
 
@@ -385,6 +413,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_job_runs_in_the_background_and_lets_copies_through,
                         TEST_MODE_DEFAULT, TEST_MODE_NO_CLOCK + 1);
     tcase_add_test(tests, a_job_keeps_what_it_needs_alive);
+    tcase_add_test(tests, a_job_may_destroy_itself_but_not_wait_for_itself);
     tcase_add_test(tests, a_forked_child_is_refused_and_can_release_what_it_inherited);
     tcase_add_test(tests, cancelling_names_the_loop_and_launches_nothing_more);
     tcase_add_test(tests, the_time_limit_names_the_loop);

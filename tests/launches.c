@@ -176,6 +176,8 @@ START_TEST(a_wrong_source_is_named)
     ck_assert(strstr(pc_last_error(), "absent"));
     ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), NULL, "k", NULL), PC_ERROR_ARGUMENT,
                  "source is NULL");
+    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "scale.cu", "k", NULL),
+                 PC_ERROR_ARGUMENT, "\"scale.cu\", but must be the kernel's text");
     ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "", NULL, NULL), PC_ERROR_ARGUMENT,
                  "name is NULL");
 }
