@@ -5,6 +5,9 @@
  * pc_last_error(). The library never prints, exits or aborts. Every function that releases an
  * object accepts NULL. In a struct of options zero selects the default, and the struct's PC_ macro
  * fills in struct_size, which lets later releases append fields.
+ *
+ * Any thread may use any object. No driver survives a fork: once a device has been listed or
+ * opened, a child process can only release what it inherited.
  */
 #ifndef PORTCOMPUTE_H
 #define PORTCOMPUTE_H
@@ -67,7 +70,7 @@ typedef enum pc_status {
     PC_ERROR_DRIVER,       /* the driver refused a call */
     PC_ERROR_FAULT,        /* the kernel made a bad access or failed an assertion */
     PC_ERROR_WATCHDOG,     /* the driver killed a launch for running too long */
-    PC_ERROR_HUNG,         /* a launch never returned */
+    PC_ERROR_HUNG,         /* a launch that should be short never returned */
     PC_ERROR_INCOMPLETE,   /* a launch reported success without having finished */
     PC_ERROR_DEVICE_LOST,  /* an earlier failure left the device unusable */
     PC_ERROR_ENDLESS_LOOP, /* a loop's counter can never reach its bound */
@@ -77,7 +80,10 @@ typedef enum pc_status {
     PC_ERROR_CHECKPOINT, /* the file is damaged, or belongs to another computation */
 } pc_status;
 
-/* The message of this thread's latest failure. Valid until the thread's next failure. */
+/*
+ * The message of this thread's latest failure. It outlasts the releasing of objects, but any other
+ * call may replace it.
+ */
 PC_API const char *pc_last_error(void);
 /* A short fixed name, such as "watchdog". */
 PC_API const char *pc_status_name(pc_status status);
@@ -129,8 +135,7 @@ typedef struct pc_device_options {
     size_t struct_size;
     const char *backend; /* "cuda", "opencl" or "auto"; default PORTCOMPUTE_BACKEND, then "auto" */
     const char *device;  /* an index or part of a name; default PORTCOMPUTE_DEVICE, then the best */
-    /* Receives what PORTCOMPUTE_LOG would write to its file, a line at a time. It must not call the
-     * library. */
+    /* Gets PORTCOMPUTE_LOG's lines instead, on any thread. It must not call the library. */
     void (*log)(const char *line, void *user);
     void *user;
 } pc_device_options;
@@ -354,7 +359,10 @@ typedef struct pc_launch {
 /* Runs a kernel to its end on the calling thread. */
 PC_API pc_status pc_run(pc_kernel *kernel, const pc_launch *launch, pc_args args);
 
-/* Checks and copies the arguments, then runs the job on a thread of its own. */
+/*
+ * Checks and copies the launch and arguments, then runs the job on a thread of its own. The
+ * options' user, cancel and report must last until it ends.
+ */
 PC_API pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch,
                               pc_args args);
 /* True once the job has ended. progress may be NULL. */
@@ -363,7 +371,7 @@ PC_API bool pc_job_poll(pc_job *job, pc_progress *progress);
 PC_API pc_status pc_job_wait(pc_job *job);
 /* Asks the job to stop after the slice in flight. Any thread may call it. */
 PC_API void pc_job_cancel(pc_job *job);
-/* Cancels the job if it still runs, and waits for it. */
+/* Cancels the job if it still runs, and waits for it, except in its own on_progress. */
 PC_API void pc_job_destroy(pc_job *job);
 
 #ifdef __cplusplus

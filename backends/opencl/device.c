@@ -152,15 +152,12 @@ static void describe(struct opencl_device *device, unsigned index)
     find_watchdog(device);
 }
 
-static pc_status examine(struct opencl_device *device)
+static pc_status examine(struct opencl_device *device, const char *platform)
 {
-    char platform[128] = "", driver[120] = "", version[256] = "";
-    pc_opencl.clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof platform, platform,
-                                NULL);
+    char driver[120] = "", version[256] = "";
     query(device, CL_DRIVER_VERSION, sizeof driver, driver);
     query(device, CL_DEVICE_VERSION, sizeof version, version);
     snprintf(device->driver, sizeof device->driver, "%s %s", platform, driver);
-    device->is_pocl = strcmp(platform, "Portable Computing Language") == 0;
     device->name = query_text(device, CL_DEVICE_NAME);
     device->extensions = query_text(device, CL_DEVICE_EXTENSIONS);
     if (!device->name || !device->extensions)
@@ -176,14 +173,22 @@ static pc_status examine(struct opencl_device *device)
 
 static void add_devices(struct listing *listing, cl_platform_id platform)
 {
+    char name[128] = "";
+    pc_opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    bool is_pocl = strcmp(name, "Portable Computing Language") == 0;
     cl_device_id handles[LISTING_MAX_DEVICES];
     cl_uint count = 0;
     if (pc_opencl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, LISTING_MAX_DEVICES, handles,
                                  &count))
-        return;
+        count = 0;
+    if (is_pocl && !count)
+        pc_fail(PC_ERROR_UNAVAILABLE,
+                "PoCL offers no device, as when it cannot make its cache; set "
+                "POCL_CACHE_DIR to a folder that you can write to");
     for (cl_uint i = 0; i < count && i < LISTING_MAX_DEVICES; i++) {
-        struct opencl_device found = {.platform = platform, .handle = handles[i]};
-        bool is_wanted = listing->info.device_count < LISTING_MAX_DEVICES && !examine(&found);
+        struct opencl_device found = {
+            .platform = platform, .handle = handles[i], .is_pocl = is_pocl};
+        bool is_wanted = listing->info.device_count < LISTING_MAX_DEVICES && !examine(&found, name);
         struct opencl_device *device = is_wanted ? malloc(sizeof *device) : NULL;
         if (!device) {
             free(found.name);
