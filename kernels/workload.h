@@ -10,6 +10,7 @@
 #ifndef PC_WORKLOAD_H
 #define PC_WORKLOAD_H
 
+#include "arithmetic.h"
 #include "portcompute.h"
 
 /* A shipped kernel. Its address is its key with the device, so it must be static. */
@@ -54,15 +55,10 @@ pc_status pc_workload_check(pc_workload *work);
  */
 void pc_workload_compile_ahead(pc_workload *work, const pc_workload_kernel *const *kernels);
 
-/* Releases the buffers, fills the caller's report and returns status. */
+/* Releases the buffers and the checkpoint, fills the caller's report and returns status. */
 pc_status pc_workload_end(pc_workload *work, pc_status status);
 
 /* Adds all but the fraction and the wall-clock times. */
 void pc_progress_add_counts(pc_progress *sum, const pc_progress *more);
-
-static inline uint64_t pc_divide_up(uint64_t count, uint64_t each)
-{
-    return count / each + (count % each != 0);
-}
 
 #endif

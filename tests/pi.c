@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static uint64_t last_quick_position(void)
@@ -147,6 +148,28 @@ START_TEST(is_one_job)
 }
 END_TEST
 
+static bool remove_checkpoint(const pc_progress *progress, void *user)
+{
+    (void)progress;
+    pc_checkpoint **checkpoint = user;
+    ASSERT_OK(pc_checkpoint_remove(*checkpoint));
+    *checkpoint = NULL;
+    return true;
+}
+
+START_TEST(keeps_its_checkpoint_alive_between_kernels)
+{
+    const char *path = test_scratch_path("checkpoint");
+    pc_checkpoint *checkpoint;
+    ASSERT_OK(pc_checkpoint_open(&checkpoint, path, 1e-9));
+    expect_digits(1000, reference_digits(1000),
+                  PC_JOB_OPTIONS(.on_progress = remove_checkpoint, .user = &checkpoint,
+                                 .checkpoint = checkpoint));
+    ck_assert_ptr_null(checkpoint);
+    ck_assert_ptr_null(fopen(path, "rb"));
+}
+END_TEST
+
 START_TEST(refuses_bad_calls)
 {
     char digits[PC_PI_DIGITS + 1];
@@ -171,5 +194,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, parts_add_up_exactly);
     tcase_add_test(tests, short_slices_give_the_same_digits);
     tcase_add_test(tests, is_one_job);
+    tcase_add_test(tests, keeps_its_checkpoint_alive_between_kernels);
     tcase_add_test(tests, refuses_bad_calls);
 }

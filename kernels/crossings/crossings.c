@@ -230,8 +230,7 @@ static pc_status find_crossings(pc_workload *work, const pc_lines *given, uint8_
         return pc_fail_null("the array for the answer");
     memset(crosses, 0, input.segment_count);
     survey(&input);
-    size_t flag_bytes =
-        pc_divide_up(input.segment_count, sizeof(device_state)) * sizeof(device_state);
+    size_t flag_bytes = divide_up(input.segment_count, sizeof(device_state)) * sizeof(device_state);
     pc_task task = {
         .part_count = STRIPS,
         .needs_doubles = true,

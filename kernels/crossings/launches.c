@@ -16,7 +16,7 @@ static const pc_workload_kernel *const all_kernels[] = {&make_keys, &merge_keys,
                                                         &fit_nodes, &mark_crossings, NULL};
 
 enum { BLOCK = 128 };
-#define THREADS(count) PC_LAUNCH(.grid = {pc_divide_up(count, BLOCK)}, .block = {BLOCK})
+#define THREADS(count) PC_LAUNCH(.grid = {divide_up(count, BLOCK)}, .block = {BLOCK})
 
 /* The fractions of the job that are done after each stage. */
 #define SORTED 0.3
@@ -45,7 +45,7 @@ static pc_status sort_keys(const search *job)
     for (unsigned done = 1; !status && done <= passes; done++) {
         unsigned side = (passes - done) % 2, width = 1U << (done - 1);
         status = pc_workload_run(job->work, &merge_keys, SORTED * done / passes,
-                                 THREADS(pc_divide_up(in->count, share)),
+                                 THREADS(divide_up(in->count, share)),
                                  PC_ARGS(sides[side], sides[!side], in->count, width, share));
     }
     return status;
@@ -53,7 +53,7 @@ static pc_status sort_keys(const search *job)
 
 static uint64_t most_nodes(const search *job)
 {
-    return 2 * pc_divide_up(job->in->count, LEAF_MIN);
+    return 2 * divide_up(job->in->count, LEAF_MIN);
 }
 
 /* Fits the branches among those entries of the queue, or without it the leaves among the nodes. */

@@ -100,8 +100,8 @@ static pc_status launch(pc_workload *work, const pc_workload_kernel *kernel, con
     unsigned width_log2 = 0;
     while (width_log2 < TILE_LOG2 && UINT64_C(1) << width_log2 < add->columns)
         width_log2++;
-    uint64_t across = pc_divide_up(add->columns, UINT64_C(1) << width_log2);
-    uint64_t down = pc_divide_up(add->rows, UINT64_C(1) << (TILE_LOG2 - width_log2));
+    uint64_t across = divide_up(add->columns, UINT64_C(1) << width_log2);
+    uint64_t down = divide_up(add->rows, UINT64_C(1) << (TILE_LOG2 - width_log2));
     return pc_workload_run(
         work, kernel, until, PC_LAUNCH(.grid = {across, down}, .block = {THREADS}),
         PC_ARGS(add->buffers[SUM], PC_BYTES(add->at[SUM]), add->buffers[A], PC_BYTES(add->at[A]),
@@ -198,9 +198,7 @@ static void copy_rows(const piece *part, int operand, char *to, const char *from
     uint64_t row = part->first / add->columns;
     uint64_t column = part->first % add->columns;
     for (uint64_t done = 0; done < part->count; row++, column = 0) {
-        uint64_t length = add->columns - column;
-        if (length > part->count - done)
-            length = part->count - done;
+        uint64_t length = least(add->columns - column, part->count - done);
         uint64_t index = row * add->at[operand].stride + column;
         if (to == part->packed)
             memcpy(to + done * size, from + index * size, length * size);
@@ -235,7 +233,7 @@ static pc_status add_pieces(pc_workload *work, const addition *add, void *sum, c
 {
     size_t size = element_bytes(add);
     uint64_t total = add->rows * add->columns;
-    uint64_t most = total < PIECE_BYTES / size ? total : PIECE_BYTES / size;
+    uint64_t most = least(total, PIECE_BYTES / size);
     piece part = {.whole = add, .packed = malloc(most * size)};
     if (!part.packed)
         return pc_fail_host_memory();
@@ -245,7 +243,7 @@ static pc_status add_pieces(pc_workload *work, const addition *add, void *sum, c
         status = pc_workload_buffer(&step.buffers[B], work, most * size, NULL);
     step.buffers[SUM] = step.buffers[A];
     for (; !status && part.first < total; part.first += part.count) {
-        step.columns = part.count = total - part.first < most ? total - part.first : most;
+        step.columns = part.count = least(total - part.first, most);
         status = upload(step.buffers[A], &part, A, a);
         if (!status)
             status = upload(step.buffers[B], &part, B, b);

@@ -91,8 +91,7 @@ static pc_status run_parts(pc_workload *work, const pc_workload_kernel *kernel, 
 {
     uint64_t last_round = blocks % PI_PARTS;
     uint64_t extra = last_round > parts->first_part ? last_round - parts->first_part : 0;
-    uint64_t grid = blocks / PI_PARTS * parts->part_count +
-                    (extra < parts->part_count ? extra : parts->part_count);
+    uint64_t grid = blocks / PI_PARTS * parts->part_count + least(extra, parts->part_count);
     if (!grid)
         return PC_OK;
     return pc_workload_run(work, kernel, until, PC_LAUNCH(.grid = {grid}, .block = {THREADS}),
@@ -108,13 +107,13 @@ static pc_status run_kernels(pc_workload *work, job parts, pc_buffer *sums, pc_b
     double cost = plain_cost + small_cost + 0.25 * parts.weighted * parts.weighted;
 
     pc_status status = run_parts(work, &plain_terms, plain_cost / cost,
-                                 pc_divide_up(plain, (uint64_t)THREADS * TERMS_PER_THREAD), &parts,
+                                 divide_up(plain, (uint64_t)THREADS * TERMS_PER_THREAD), &parts,
                                  PC_ARGS(sums, PC_BYTES(parts)));
     if (!status)
         status = run_parts(work, &small_primes, (plain_cost + small_cost) / cost, parts.prime_count,
                            &parts, PC_ARGS(sums, PC_BYTES(parts), primes));
     if (!status)
-        status = run_parts(work, &large_primes, 1, pc_divide_up(parts.weighted, THREADS), &parts,
+        status = run_parts(work, &large_primes, 1, divide_up(parts.weighted, THREADS), &parts,
                            PC_ARGS(sums, PC_BYTES(parts), primes));
     return status;
 }

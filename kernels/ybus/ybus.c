@@ -65,7 +65,7 @@ static pc_status upload(ybus_job *job)
     if (status)
         return status;
     return pc_workload_run(&job->work, &sum_runs, 0.5,
-                           PC_LAUNCH(.grid = {pc_divide_up(sums, BLOCK)}, .block = {BLOCK}),
+                           PC_LAUNCH(.grid = {divide_up(sums, BLOCK)}, .block = {BLOCK}),
                            PC_ARGS(job->runs, job->input, PC_BYTES(plan->layout)));
 }
 
@@ -99,7 +99,7 @@ static pc_status compute_sparse(ybus_job *job, const sparse_matrix *matrix)
     if (!status)
         status = pc_workload_run(
             &job->work, &fill_sparse, 1,
-            PC_LAUNCH(.grid = {pc_divide_up(slots, BLOCK)}, .block = {BLOCK}),
+            PC_LAUNCH(.grid = {divide_up(slots, BLOCK)}, .block = {BLOCK}),
             PC_ARGS(values, columns, job->runs, job->input, PC_BYTES(job->plan.layout)));
     if (!status)
         status = pc_buffer_read(values, 0, slots * VALUE_BYTES, matrix->values);
