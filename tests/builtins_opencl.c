@@ -1,5 +1,4 @@
-/* OpenCL C's builtins: each gives through the library what the driver gives for the source itself.
- */
+/* OpenCL C's builtins give through the library what the driver gives for the source itself. */
 #include "support/support.h"
 
 enum { THREADS = 32, SLOTS = 64 };

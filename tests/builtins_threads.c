@@ -130,7 +130,7 @@ START_TEST(shuffles_and_votes_take_every_type)
         "if (0x80000106 >> lane & 1) EXPECT(__reduce_add_sync(0x80000106, lane) == 42);\n"
         "EXPECT(__reduce_min_sync(~0U, 5 - lane) == -26);\n"
         "EXPECT(__match_any_sync(~0U, me % 4) == 0x11111111U << me % 4);\n"
-        "int agree;\n"
+        "int agree; __syncwarp();\n"
         "EXPECT(__match_all_sync(~0U, me / 40, &agree) == (me < 32 ? ~0U : 0));\n"
         "}");
     run_checks(test_compile(source, "k", NULL));
@@ -232,6 +232,7 @@ static const char *const refusals[][2] = {
     {"float *room = (float *)malloc(4); x = x ? x : room; free(x);", "no equivalent"},
     {"cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block()).sync();",
      "32 threads"},
+    {"x[0] = clock();", "clock"},
     {"x[0] = __activemask();", "__activemask"},
 };
 

@@ -1,5 +1,4 @@
-/* CUDA C++ that the front end cannot read. NVRTC alone checks most of it; a card checks the rest.
- */
+/* CUDA C++ that the front end cannot read. NVRTC checks most of it, and a card the rest. */
 #include "support/support.h"
 
 #include <string.h>
@@ -10,8 +9,8 @@
 #define BEYOND "asm volatile(\"\");"
 
 static const char as_its_author_keeps_it[] =
-    "#include <vector>\n#include <cstdint>\n#include <cuda_fp16.h>\n#include "
-    "<cuda_fp8.h>\n#include <cuda_runtime.h>\n"
+    "#include <vector>\n#include <cstdint>\n#include <cuda_fp16.h>\n"
+    "#include <cuda_fp8.h>\n#include <cuda_runtime.h>\n"
     "#include <cooperative_groups.h>\n#include <curand_kernel.h>\n#include <cublas_v2.h>\n"
     "#define MINUS(x) -x\n#define TWICE(x) x-MINUS(x)\n"
     "using namespace std;\nnamespace cg = cooperative_groups;\n"
@@ -84,6 +83,37 @@ START_TEST(every_block_runs_once_and_sees_the_whole_grid)
         if (results[block] != 2 * THREADS * block + 106)
             ck_abort_msg("block %d gave %d", block, results[block]);
     ck_assert_uint_eq(*(unsigned *)test_read(visits), BLOCKS);
+}
+END_TEST
+
+START_TEST(operators_linkage_and_packing_are_kept)
+{
+    static const char source[] =
+        "#include <array>\n#pragma pack(2)\nstruct Tight { char tag; int value; };\n#pragma "
+        "pack()\n"
+        "struct Twice { __device__ int operator()(int x) const { return 2 * x; } };\n"
+        "__device__ int operator+(Twice twice, int gridDim) { return twice(gridDim); }\n"
+        "int operator-(Twice, int) { return host_only(); }\n"
+        "extern \"C\" { __device__ int tally(3); }\n"
+        "__global__ void k(int out[], float *) {" BEYOND
+        "    static_assert(sizeof(Tight) == 6, \"\");\n"
+        "    std::array<std::uint8_t, 2> pair = {1, 2};\n"
+        "    out[cooperative_groups::this_grid().block_rank()] = Twice() + tally + pair[1]; }\n"
+        "#include <cooperative_groups.h>\n";
+    const char *text = emit(source, "k", NULL);
+    ck_assert(strstr(text, "twice(pc_own_gridDim)") && !strstr(text, "host_only"));
+    SKIP_UNLESS(test_check_cuda_form(source, "k", NULL), "no NVRTC");
+}
+END_TEST
+
+START_TEST(one_kernel_may_not_launch_another)
+{
+    char *text;
+    ASSERT_FAILS(pc_emit(&text,
+                         "__global__ void child() {}\n__global__ void k() {" BEYOND
+                         "\nchild<<<1, 1>>>(); }",
+                         "k", "cuda", NULL),
+                 PC_ERROR_UNSUPPORTED, "kernel.cu:3", "one kernel from another");
 }
 END_TEST
 
@@ -190,6 +220,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, only_the_devices_part_is_passed);
     tcase_add_loop_test(tests, every_block_runs_once_and_sees_the_whole_grid, 0, TEST_MODES);
+    tcase_add_test(tests, operators_linkage_and_packing_are_kept);
+    tcase_add_test(tests, one_kernel_may_not_launch_another);
     tcase_add_test(tests, cub_works);
     tcase_add_loop_test(tests, what_must_not_be_cut_needs_a_whole_launch, 0, COUNT(uncuttable));
     tcase_add_test(tests, a_grid_sync_that_the_parser_reads_is_treated_alike);

@@ -118,12 +118,14 @@ START_TEST(floats_stand_in_only_for_doubles_that_they_equal)
                                  x[2] += 1.0;
                                  x[3] = x[4] <= 0.1;
                                  x[5] = 0.1 > x[4];
+                                 x[6] = x[0] ? -(x[1] / -2.0) : 0.1;
                              }));
     assert_has(text, "x_[0] = 0.1f;");
     assert_has(text, "x_[1] = x_[0] * 0.5f;");
     assert_has(text, "x_[2] += 1.0f;");
     assert_has(text, "x_[4] <= 0.099999994f");
     assert_has(text, "0.1f > x_[4]");
+    assert_has(text, "? -(x_[1] / -2.0f) : 0.1f;");
     ck_assert(!strstr(text, "fp64"));
     ASSERT_FAILS(failure_of(request_for(without_doubles,
                                         "__global__ void k(float *x) {\nx[0] = x[1] * 0.1; }")),
@@ -149,34 +151,45 @@ END_TEST
 START_TEST(spaces_follow_pointers_through_untyped_memory)
 {
     const char *text =
-        print(opencl, "struct View { int *at; };\n"
+        print(opencl, "struct View { int *at; }; struct Other { int *to; };\n"
+                      "union Both { View view; Other other; };\n"
                       "__global__ void k(int *x) { __shared__ int s;\n"
                       "int *first = &s; void *hidden = &first;\n"
                       "int *second = *(int **)hidden;\n"
                       "View view = {second}, twin; memcpy(&twin, &view, sizeof view);\n"
-                      "int *third = (int *)((size_t)twin.at & ~3ul); *x = *third; }");
+                      "int *third = (int *)((size_t)twin.at & ~3ul);\n"
+                      "int *fourth = ((Other *)&view)->to;\n"
+                      "Both both = {view}; int *fifth = both.other.to;\n"
+                      "*x = *third + *fourth + *fifth; }");
     assert_has(text, "local pc_any_int *second_");
     assert_has(text, "local pc_any_int *third_");
+    assert_has(text, "local pc_any_int *fourth_");
+    assert_has(text, "local pc_any_int *fifth_");
 }
 END_TEST
 
+static const char *const beyond_opencl[][2] = {
+    {"__global__ void k(float *x) { __shared__ float s[4]; float *p = x;\n"
+     "if (*x) p = s;\n*p = 1; }",
+     "'p' points into both global memory (line 1) and shared memory (line 2)"},
+    {"__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; }\n"
+     "__global__ void k(int *x) { *x = f(*x); }",
+     "recursive call of 'f'"},
+    {"struct S { int *p; };\n__global__ void k(S s) { *s.p = 1; }", "holds pointers"},
+    {"__global__ void k(size_t *x) { __shared__ int s; x[0] = (size_t)&s;\n*(int *)x[1] = 1; }",
+     "made from an integer"},
+    {"\n__global__ void k(int **x) { int own; x[0] = &own; }", "'*x' points into both"},
+    {"struct F { int low : 3; };\n__global__ void k(int *x) { F f = {x[0]++}; x[1] = f.low; }",
+     "initialiser of the bit-field 'low'"},
+    {"__global__ void k(unsigned long long *x) {\natomicAdd(x, 1); }", "64 bits"},
+    {"__global__ void k(char *format) {\nprintf(format, 1); }", "no string literal"},
+};
+
 START_TEST(what_opencl_cannot_mean_is_refused_by_line)
 {
-    static const char *const cases[][2] = {
-        {"__global__ void k(float *x) { __shared__ float s[4]; float *p = x;\n"
-         "if (*x) p = s;\n*p = 1; }",
-         "'p' points into both global memory (line 1) and shared memory (line 2)"},
-        {"__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; }\n"
-         "__global__ void k(int *x) { *x = f(*x); }",
-         "recursive call of 'f'"},
-        {"struct S { int *p; };\n__global__ void k(S s) { *s.p = 1; }", "holds pointers"},
-        {"__global__ void k(size_t *x) { __shared__ int s; x[0] = (size_t)&s;\n*(int *)x[1] = 1; }",
-         "made from an integer"},
-        {"\n__global__ void k(int **x) { int own; x[0] = &own; }", "'*x' points into both"},
-    };
-    ASSERT_FAILS(failure_of(request_for(opencl, cases[_i][0])), PC_ERROR_UNSUPPORTED, "k.cu:2",
-                 cases[_i][1]);
-    compile(request_for(cuda, cases[_i][0]));
+    ASSERT_FAILS(failure_of(request_for(opencl, beyond_opencl[_i][0])), PC_ERROR_UNSUPPORTED,
+                 "k.cu:2", beyond_opencl[_i][1]);
+    compile(request_for(cuda, beyond_opencl[_i][0]));
 }
 END_TEST
 
@@ -211,7 +224,7 @@ START_TEST(parameters_and_variables_are_described)
         struct Mixed { char tag; float value; };
         __constant__ Mixed settings[2] = {{-1, 2}};
         __constant__ const int table[] = {1, 2};
-        __device__ long counter;
+        __device__ double counter = 2;
         extern __shared__ int pool[];
         __global__ void k(const float *x, bool on, unsigned short n, double d, Mixed m) {
             counter = settings[n].tag + table[n] + pool[n];
@@ -230,7 +243,8 @@ START_TEST(parameters_and_variables_are_described)
     }
     ck_assert_uint_eq(program->variable_count, 2);
     const struct program_variable *counter = &program->variables[0], *settings = counter + 1;
-    ck_assert(!strcmp(counter->name, "counter") && !counter->initial && !counter->symbol);
+    ck_assert(!strcmp(counter->name, "counter") && !counter->symbol);
+    ck_assert_mem_eq(counter->initial, &(double){2}, sizeof(double));
     ck_assert_uint_eq(settings->bytes, 16);
     ck_assert_mem_eq(settings->initial, ((unsigned char[16]){0xff, [7] = 0x40}), 16);
     ck_assert_int_eq(program->takes_dynamic_shared, _i);
@@ -246,7 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, floats_stand_in_only_for_doubles_that_they_equal);
     tcase_add_test(tests, helpers_are_copied_once_for_each_space);
     tcase_add_test(tests, spaces_follow_pointers_through_untyped_memory);
-    tcase_add_loop_test(tests, what_opencl_cannot_mean_is_refused_by_line, 0, 5);
+    tcase_add_loop_test(tests, what_opencl_cannot_mean_is_refused_by_line, 0, COUNT(beyond_opencl));
     tcase_add_test(tests, only_rusticl_pays_for_its_faults);
     tcase_add_loop_test(tests, parameters_and_variables_are_described, 0, 2);
 }

@@ -126,6 +126,7 @@ START_TEST(records_keep_their_layout)
         struct __align__(16) Padded { char tag; float3 at; bool on; };
         struct __attribute__((packed)) Tight { char tag; int value; short rest; };
         struct Spaced { char first; alignas(8) char second; };
+        struct __attribute__((packed, aligned(4))) Gappy { char a; alignas(2) short b; char c; int d; };
         struct Nothing {};
         struct Outer { Nothing none; Tight tight; const int fixed; };
         union Either { char letter; int whole; float real; };
@@ -139,6 +140,8 @@ START_TEST(records_keep_their_layout)
         ((Tight *)data)->value = 0x0a0b0c0d * one;
         ((Spaced *)data)[1].second = one;
         EXPECT(bytes[0] == 0 && bytes[1] == 0x0d && bytes[4] == 0x0a && bytes[24] == 1);
+        ((Gappy *)data)[3].d = 9 * one;
+        EXPECT(stride((Gappy *)data) == 12 && bytes[41] == 9);
         ((Padded *)data)[1].on = 2 * one;
         EXPECT(bytes[48] == 1);
         Spaced spaced = {1, 2};
@@ -147,6 +150,8 @@ START_TEST(records_keep_their_layout)
         EXPECT(either.letter == 7);
         either.real = unit;
         EXPECT(either.whole == 0x3f800000);
+        Either later = {.real = 2 * unit};
+        EXPECT(later.whole == 0x40000000);
         long2 pair = {one, 2}; long *second = &pair.y;
         EXPECT(*second == 2 && min(pair.x, 5L) == 1);
     ));
@@ -242,6 +247,8 @@ START_TEST(bit_fields_work)
                        unsigned long long wide : 40; short last; };
         __constant__ const Flags presets[] = {{1, 2, -3, true, 4, 5}, {6, 7}};
         __device__ Flags settable = {1, 5, -200, true, 0xfedcba9876, 9};
+        union Mode { unsigned kind : 4; unsigned all; };
+        struct Holder { Flags flags; };
         __device__ Flags made(int low) { Flags flags = {}; flags.low = low; return flags; }
     ), SOURCE(
         Flags flags = {9, 5u * one, -2 * one, true, 0x8000000001ULL * one, 77};
@@ -256,6 +263,8 @@ START_TEST(bit_fields_work)
         EXPECT(stored - 1 == (Flags *)data && ((unsigned char *)data)[1] == 3 << 3);
         EXPECT(presets[one - 1].mid == -3 && presets[one].low == 7 && made(14 * one).low == 6);
         EXPECT(settable.mid == -200 && settable.wide == 0xfedcba9876 && settable.last == 9);
+        Mode mode = {19u * one}; Holder holder = {flags};
+        EXPECT(mode.kind == 3 && ++holder.flags.low == 2);
     ));
 }
 END_TEST
@@ -389,7 +398,7 @@ END_TEST
 
 START_TEST(one_pointer_serves_two_spaces_in_turn)
 {
-    check_facts(SOURCE(__constant__ float weights[2] = {7, 8};), SOURCE(
+    check_facts("", SOURCE(
         __shared__ float tile[4];
         float *at = data;
         for (int i = 0; i < 4 * one; i++)
@@ -399,8 +408,47 @@ START_TEST(one_pointer_serves_two_spaces_in_turn)
             at = tile + 1;
         *at = data[3];
         EXPECT(tile[1] == 3);
+        float own[4] = {10, 20, 30, 40}, seen = 0;
+        at = own;
+    again:
+        switch (one + (int)seen) {
+        case 1: at = own + 1; break;
+        case 0: return;
+        default: (void)(one && (at = at + 2));
+        }
+        if ((seen += *at) < 30)
+            goto again;
+        EXPECT(seen == 60);
+    ));
+}
+END_TEST
+
+START_TEST(constants_mix_with_global_memory)
+{
+    check_facts(SOURCE(__constant__ float weights[2] = {7, 8};), SOURCE(
         const float *either = one ? weights : data;
         EXPECT(either[1] == 8);
+    ));
+}
+END_TEST
+
+START_TEST(pointers_live_anywhere)
+{
+    check_facts(SOURCE(
+        union Handle { float *real; int *whole; };
+        __device__ int keep(int value) { __shared__ int kept; return kept = value; }
+        __device__ int last(const int (&all)[3]) { return all[2]; }
+        __device__ int three[3] = {1, 2, 3};
+    ), SOURCE(
+        __shared__ float tile[2], *chosen;
+        chosen = tile + one;
+        *chosen = 2;
+        Handle handle = {chosen};
+        EXPECT(*handle.whole == 0x40000000);
+        size_t gap = (size_t)chosen - (size_t)tile;
+        data[1] = 5;
+        EXPECT(*(float *)((one ? (size_t)data : (size_t)(data + 1)) + gap) == 5);
+        EXPECT(keep(one) + last(three) == 4);
     ));
 }
 END_TEST
@@ -455,6 +503,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, helpers_serve_every_space);
     tcase_add_test(tests, structs_hold_pointers_into_any_space);
     tcase_add_test(tests, one_pointer_serves_two_spaces_in_turn);
+    tcase_add_test(tests, constants_mix_with_global_memory);
+    tcase_add_test(tests, pointers_live_anywhere);
     tcase_add_test(tests, awkward_parameters_arrive);
     tcase_add_test(tests, more_constants_than_opencl_guarantees);
 }

@@ -276,24 +276,6 @@ static void print_builtin(struct printer *p, const struct expr *expr, enum prece
         pc_put(p, ")");
 }
 
-/* The slicing passes leave only what a launch of theirs answers as the user's would. */
-static void print_geometry(struct printer *p, const struct expr *expr)
-{
-    static const char *const cuda[] = {"threadIdx", "blockDim", "blockIdx", "gridDim"};
-    static const char *const opencl[] = {"local_id",  "local_size",  "group_id",      "num_groups",
-                                         "global_id", "global_size", "global_offset", "work_dim"};
-    if (p->is_cuda) {
-        pc_appendf(p->cx, p->out, "%s.%c", cuda[expr->geometry],
-                   "xyz"[pc_as_exact(p, pc_operand(expr, 0))->integer]);
-        return;
-    }
-    if (p->translates)
-        print_cast_to(p, expr->type);
-    pc_appendf(p->cx, p->out, "get_%s(", opencl[expr->geometry]);
-    print_list(p, expr, print_assigned);
-    pc_put(p, ")");
-}
-
 /* ---- Initialisers ---- */
 
 static bool initializes_later_member(const struct expr *expr)
@@ -369,7 +351,7 @@ static void print_compound_literal(struct printer *p, const struct expr *expr)
 
 /* ---- Any expression ---- */
 
-static enum precedence precedence_of(const struct printer *p, const struct expr *expr)
+static enum precedence precedence_of(const struct expr *expr)
 {
     switch (expr->kind) {
     case EXPR_INTEGER:
@@ -385,8 +367,6 @@ static enum precedence precedence_of(const struct printer *p, const struct expr 
     case EXPR_CAST:
     case EXPR_INITIALIZER:
         return PRECEDENCE_PREFIX;
-    case EXPR_GEOMETRY:
-        return p->translates ? PRECEDENCE_PREFIX : PRECEDENCE_POSTFIX;
     default:
         return PRECEDENCE_POSTFIX;
     }
@@ -444,8 +424,7 @@ static void print_bare(struct printer *p, const struct expr *expr, enum preceden
     case EXPR_BUILTIN:
         print_builtin(p, expr, least);
         break;
-    case EXPR_GEOMETRY:
-        print_geometry(p, expr);
+    case EXPR_GEOMETRY: /* the slicing passes have spelt each as a builtin */
         break;
     case EXPR_INITIALIZER:
         print_compound_literal(p, expr);
@@ -471,7 +450,7 @@ void pc_print_expr(struct printer *p, const struct expr *expr, enum precedence l
     if (expr->at.line)
         p->at = expr->at;
     expr = pc_keep_meaning(p, pc_as_exact(p, without_round_trip(expr)));
-    if (precedence_of(p, expr) >= least) {
+    if (precedence_of(expr) >= least) {
         print_bare(p, expr, least);
         return;
     }

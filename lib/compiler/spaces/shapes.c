@@ -53,18 +53,27 @@ static struct shape *empty_record_shape(struct shapes *s, const struct record *r
     return shape;
 }
 
+/* For memory that is seen in ways that do not line up: any of its pointers may be any other. */
+static void tie_pointers(struct shapes *s, struct shape *shape, struct shape *cell)
+{
+    shape = pc_shape_root(shape);
+    if (shape->kind == SHAPE_POINTER)
+        pc_unify(s, cell, shape->parts[POINTER_CELL]);
+    for (size_t i = 0; shape->kind == SHAPE_RECORD && i < shape->part_count; i++)
+        if (shape->parts[i])
+            tie_pointers(s, shape->parts[i], cell);
+}
+
 static struct shape *fill_fields(struct shapes *s, struct shape *shape)
 {
     const struct record *record = shape->record;
-    struct shape *overlaid = NULL;
+    size_t holders = 0;
     for (size_t i = 0; i < shape->part_count; i++) {
-        struct shape *part = shape->parts[i] = pc_shape_of_type(s, record->fields.items[i]->type);
-        if (!record->is_union || part->kind != SHAPE_POINTER)
-            continue;
-        if (overlaid)
-            pc_unify(s, overlaid->parts[POINTER_CELL], part->parts[POINTER_CELL]);
-        overlaid = part;
+        shape->parts[i] = pc_shape_of_type(s, record->fields.items[i]->type);
+        holders += shape->parts[i]->kind != SHAPE_BLANK;
     }
+    if (record->is_union && holders > 1)
+        tie_pointers(s, shape, pc_space_cell(s, SPACE_UNKNOWN));
     return shape;
 }
 
@@ -162,9 +171,12 @@ void pc_unify(struct shapes *s, struct shape *a, struct shape *b)
         pc_unify(s, b, a);
         return;
     }
-    /* Shapes of unlike types stay apart, and part_of refuses if one is then taken for the other. */
-    if (b->kind != SHAPE_BLANK && (a->kind != b->kind || a->record != b->record))
+    if (b->kind != SHAPE_BLANK && (a->kind != b->kind || a->record != b->record)) {
+        struct shape *cell = pc_space_cell(s, SPACE_UNKNOWN);
+        tie_pointers(s, a, cell);
+        tie_pointers(s, b, cell);
         return;
+    }
     if (a->kind == SHAPE_CELL)
         unify_cells(s, a, b);
     if (a->is_fixed || b->is_fixed) {
