@@ -178,6 +178,15 @@ static const char *const beyond_opencl[][2] = {
     {"struct S { int *p; };\n__global__ void k(S s) { *s.p = 1; }", "holds pointers"},
     {"__global__ void k(size_t *x) { __shared__ int s; x[0] = (size_t)&s;\n*(int *)x[1] = 1; }",
      "made from an integer"},
+    {"union U { int *p; size_t n; }; __global__ void k() { __shared__ int s; U u = {&s};\n"
+     "*(int *)u.n = 1; }",
+     "made from an integer"},
+    {"struct B { char b[8]; }; __global__ void k() { int own; B x; *(int **)x.b = &own;\n"
+     "**(int **)x.b = 1; }",
+     "or from bytes"},
+    {"__global__ void k(int *x) { int own; size_t n = (size_t)x, *at = &n; *at = (size_t)&own;\n"
+     "*(int *)n = 1; }",
+     "made from an integer"},
     {"\n__global__ void k(int **x) { int own; x[0] = &own; }", "'*x' points into both"},
     {"struct F { int low : 3; };\n__global__ void k(int *x) { F f = {x[0]++}; x[1] = f.low; }",
      "initialiser of the bit-field 'low'"},

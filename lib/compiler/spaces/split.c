@@ -1,7 +1,5 @@
 /* One pointer variable that serves two unrelated ends need not keep to one address space. */
-#include "split.h"
-
-#include "../queries.h"
+#include "inference.h"
 
 /* What the variable holds at some point: one assignment's value, or any of several versions. */
 struct version {
