@@ -18,6 +18,11 @@
 #define STAGED_WRITE_BYTES (768u << 10)
 #define STAGED_READ_BYTES (256u << 10)
 
+/* Smaller ones are still quicker through pinned memory, but for writes past this size. */
+#define BOUNCED_WRITE_BYTES (64u << 10)
+/* A read this large would not stay in the caches, and is quicker if it goes past them. */
+#define STREAMED_READ_BYTES (64u << 20)
+
 /* The driver moves a piece at a time, to or from one slot. A thread moves a chunk at a time. */
 #define SLOT_BYTES (2u << 20)
 #define CHUNK_BYTES (64u << 10)
@@ -63,16 +68,17 @@ static char *slot_of(const struct staged_copy *copy, uint64_t piece)
     return copy->slots + piece % TRANSFER_SLOTS * copy->piece_bytes;
 }
 
-/* Past the caches: from lines that several cores hold, the device reads at half the speed. */
-static void fill_pinned(char *pinned, const char *data, size_t bytes)
+static void copy_past_caches(char *to, const char *from, size_t bytes)
 {
     size_t at = 0;
 #ifdef __SSE2__
+    at = (size_t)least(-(uintptr_t)to % sizeof(__m128i), bytes);
+    memcpy(to, from, at);
     for (; at + sizeof(__m128i) <= bytes; at += sizeof(__m128i))
-        _mm_stream_si128((__m128i *)(pinned + at), _mm_loadu_si128((const __m128i *)(data + at)));
+        _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
     _mm_sfence();
 #endif
-    memcpy(pinned + at, data + at, bytes - at);
+    memcpy(to + at, from + at, bytes - at);
 }
 
 /* Moves one chunk between the user's memory and its slot, if one is ready. */
@@ -88,8 +94,11 @@ static void move_chunk(struct staged_copy *copy)
         return;
     struct transfer part = part_of(copy->whole, chunk * CHUNK_BYTES, CHUNK_BYTES);
     char *pinned = slot_of(copy, piece) + chunk % copy->chunks_per_piece * CHUNK_BYTES;
+    /* From lines that several cores hold, the device would read at half the speed. */
     if (part.kind == TRANSFER_WRITE)
-        fill_pinned(pinned, part.host, part.bytes);
+        copy_past_caches(pinned, part.host, part.bytes);
+    else if (copy->whole->bytes >= STREAMED_READ_BYTES)
+        copy_past_caches(part.host, pinned, part.bytes);
     else
         memcpy(part.host, pinned, part.bytes);
     copy->chunks_done[piece % TRANSFER_SLOTS]++;
@@ -229,13 +238,28 @@ void pc_transfer_close(struct transfer_context *context)
     free(staging);
 }
 
+static pc_status run_bounced(struct transfer_context *context, const struct transfer *transfer)
+{
+    struct transfer pinned = *transfer;
+    pinned.host = context->staging->slots;
+    if (transfer->kind == TRANSFER_WRITE)
+        memcpy(pinned.host, transfer->host, transfer->bytes);
+    pc_status status = context->driver->run(&context->base, &pinned);
+    if (!status && transfer->kind == TRANSFER_READ)
+        memcpy(transfer->host, pinned.host, transfer->bytes);
+    return status;
+}
+
 static pc_status run(struct backend_context *base, const struct transfer *transfer)
 {
     struct transfer_context *context = (struct transfer_context *)base;
-    uint64_t staged_bytes =
-        transfer->kind == TRANSFER_WRITE ? STAGED_WRITE_BYTES : STAGED_READ_BYTES;
-    if (context->staging && transfer->host && transfer->bytes >= staged_bytes)
-        return run_staged(context, transfer);
+    bool is_write = transfer->kind == TRANSFER_WRITE;
+    if (context->staging && transfer->host) {
+        if (transfer->bytes >= (is_write ? STAGED_WRITE_BYTES : STAGED_READ_BYTES))
+            return run_staged(context, transfer);
+        if (!is_write || transfer->bytes <= BOUNCED_WRITE_BYTES)
+            return run_bounced(context, transfer);
+    }
     uint64_t piece_bytes = transfer->host ? DIRECT_PIECE_BYTES : ZERO_PIECE_BYTES;
     pc_status status = PC_OK;
     for (uint64_t at = 0; !status && at < transfer->bytes; at += piece_bytes) {

@@ -1,6 +1,6 @@
 /*
  * A backend's zero, write and read, built on a few driver calls. Drivers copy ordinary memory
- * through one thread; large copies here go through pinned memory, which several threads fill.
+ * slowly, so most copies here go through pinned memory, which for large ones several threads fill.
  */
 #ifndef PC_TRANSFER_H
 #define PC_TRANSFER_H

@@ -40,6 +40,7 @@ struct cuda_context {
     /* The launch in flight. */
     struct wait wait;
     CUresult result;
+    double next_query_ns;
     bool is_timed, is_reported, may_print;
     CUevent began, ended;
     struct mailbox *mailbox;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define QUERY_INTERVAL_NS 20e6
+
 static bool point_at_arguments(struct cuda_context *context, const struct backend_launch *launch)
 {
     if (launch->arg_count > context->parameter_capacity) {
@@ -77,17 +79,26 @@ pc_status pc_cuda_submit(struct backend_context *base, const struct backend_laun
     context->is_timed = launch->wants_timing;
     context->is_reported = launch->wants_report;
     context->may_print = ((const struct cuda_kernel *)launch->kernel)->may_print;
+    context->next_query_ns = 0;
     context->wait.job_ns = launch->job_ns;
     return cuda_leave(base, enqueue(context, launch), "launch it");
 }
 
+/*
+ * After a sleep a query costs as much as the sleep did. With a mailbox to watch, it serves only to
+ * learn of failures and, the first time, to make Windows send the launch to the card.
+ */
 static bool has_ended(struct backend_context *base)
 {
     struct cuda_context *context = (struct cuda_context *)base;
-    if (context->result == CUDA_ERROR_NOT_READY)
-        context->result = context->is_reported && context->mailbox->is_full
-                              ? CUDA_SUCCESS
-                              : pc_cuda.cuStreamQuery(context->stream);
+    if (context->result != CUDA_ERROR_NOT_READY)
+        return true;
+    if (context->is_reported && context->mailbox->is_full) {
+        context->result = CUDA_SUCCESS;
+    } else if (!context->is_reported || pc_now_ns() >= context->next_query_ns) {
+        context->result = pc_cuda.cuStreamQuery(context->stream);
+        context->next_query_ns = pc_now_ns() + QUERY_INTERVAL_NS;
+    }
     return context->result != CUDA_ERROR_NOT_READY;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static cl_int enqueue_fill(const struct opencl_context *context, cl_mem buffer, size_t offset,
-                           size_t bytes, cl_event *event)
+                           size_t bytes)
 {
     /* Drivers fill a pattern at a time, so the widest that fits is by far the fastest. */
     static const char zeros[16];
@@ -12,12 +12,11 @@ static cl_int enqueue_fill(const struct opencl_context *context, cl_mem buffer, 
     while ((offset | bytes) % pattern)
         pattern /= 2;
     return pc_opencl.clEnqueueFillBuffer(context->queue, buffer, zeros, pattern, offset, bytes, 0,
-                                         NULL, event);
+                                         NULL, NULL);
 }
 
 /* NVIDIA's driver faults on a fill far into a buffer, but not at the start of a view of it. */
-static cl_int enqueue_far_fill(const struct opencl_context *context, const struct transfer *what,
-                               cl_event *event)
+static cl_int enqueue_far_fill(const struct opencl_context *context, const struct transfer *what)
 {
     const size_t offset = what->offset % (1 << 20);
     const cl_buffer_region region = {what->offset - offset, offset + what->bytes};
@@ -26,30 +25,32 @@ static cl_int enqueue_far_fill(const struct opencl_context *context, const struc
                                               &region, &code);
     if (code)
         return code;
-    code = enqueue_fill(context, view, offset, what->bytes, event);
+    code = enqueue_fill(context, view, offset, what->bytes);
     pc_opencl.clReleaseMemObject(view);
     return code;
 }
 
 static cl_int enqueue_transfer(const struct opencl_context *context, const struct transfer *what,
-                               cl_event *event)
+                               bool blocks, cl_event *event)
 {
     cl_mem buffer = what->memory.object;
     if (what->kind == TRANSFER_WRITE)
-        return pc_opencl.clEnqueueWriteBuffer(context->queue, buffer, !event, what->offset,
+        return pc_opencl.clEnqueueWriteBuffer(context->queue, buffer, blocks, what->offset,
                                               what->bytes, what->host, 0, NULL, event);
     if (what->kind == TRANSFER_READ)
-        return pc_opencl.clEnqueueReadBuffer(context->queue, buffer, !event, what->offset,
+        return pc_opencl.clEnqueueReadBuffer(context->queue, buffer, blocks, what->offset,
                                              what->bytes, what->host, 0, NULL, event);
     if (what->offset + what->bytes > UINT64_C(1) << 31)
-        return enqueue_far_fill(context, what, event);
-    return enqueue_fill(context, buffer, what->offset, what->bytes, event);
+        return enqueue_far_fill(context, what);
+    return enqueue_fill(context, buffer, what->offset, what->bytes);
 }
 
 static cl_int complete_transfer(const struct opencl_context *context, const struct transfer *what)
 {
-    cl_int code = enqueue_transfer(context, what, NULL);
-    return code || what->host ? code : pc_opencl.clFinish(context->queue);
+    /* On NVIDIA's driver a blocking copy is the quicker for ordinary memory, but not for pinned. */
+    bool blocks = what->host && what->host != context->pinned.host;
+    cl_int code = enqueue_transfer(context, what, blocks, NULL);
+    return code || blocks ? code : pc_opencl.clFinish(context->queue);
 }
 
 static pc_status run_transfer(struct backend_context *base, const struct transfer *transfer)
@@ -93,7 +94,7 @@ static pc_status start_transfer(struct backend_context *base, const struct trans
                                 unsigned slot)
 {
     struct opencl_context *context = (struct opencl_context *)base;
-    cl_int code = enqueue_transfer(context, transfer, &context->copied[slot]);
+    cl_int code = enqueue_transfer(context, transfer, false, &context->copied[slot]);
     if (!code)
         pc_opencl.clFlush(context->queue);
     return pc_opencl_check(code, "start a copy");

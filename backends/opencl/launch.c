@@ -6,6 +6,7 @@
 #define LONGEST_COMPILE_NS 600e9
 /* Early rusticl has no timers, and answers that every launch took one nanosecond. */
 #define SHORTEST_LAUNCH_NS 10
+#define TINY_JOB_NS 1e6
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const struct backend_arg *arg)
 {
@@ -96,6 +97,17 @@ static cl_int state_of(cl_event event)
     return code ? code : state;
 }
 
+/*
+ * clFinish brings a timed launch's report, and is where some drivers own up to having killed a
+ * launch. On NVIDIA's it adds a fifth to a tiny job, whose report already shows that it ran.
+ */
+static bool needs_finish(const struct opencl_context *context)
+{
+    return context->is_timed || !context->is_reported ||
+           !context->device->base.target.nvidia_arch ||
+           pc_now_ns() - context->submitted_ns > TINY_JOB_NS;
+}
+
 static bool has_ended(struct backend_context *base)
 {
     struct opencl_context *context = (struct opencl_context *)base;
@@ -104,8 +116,7 @@ static bool has_ended(struct backend_context *base)
     if (context->state > CL_RUNNING && context->device->is_pocl &&
         pc_now_ns() - context->submitted_ns < LONGEST_COMPILE_NS)
         context->wait.started_ns = pc_now_ns();
-    /* This brings the report. Also, some drivers mark a killed launch complete, and own up here. */
-    if (context->state == CL_COMPLETE)
+    if (context->state == CL_COMPLETE && needs_finish(context))
         context->state = pc_opencl.clFinish(queue_of(context));
     return context->state <= CL_COMPLETE;
 }

@@ -13,12 +13,13 @@
 
 START_TEST(copies_of_every_size_keep_to_their_range)
 {
-    static const size_t sizes[] = {1, 4097, 70001, 300001, 1 << 20, (3 << 20) + 1, (35 << 20) - 3};
-    enum { MARGIN = 5, BYTES = (35 << 20) + 2 * MARGIN };
+    static const size_t sizes[] = {1, 4097, 70001, 300001, 1 << 20, (3 << 20) + 1, (65 << 20) - 3};
+    enum { MARGIN = 5, BYTES = (65 << 20) + 2 * MARGIN };
     struct transfer_context *context = (struct transfer_context *)test_device()->context;
     if (_i && !context->staging)
         pc_transfer_stage(context);
-    unsigned char *sent = test_alloc(BYTES), *received = test_alloc(BYTES), margin[MARGIN] = {0};
+    unsigned char *sent = test_alloc(BYTES), *received = (unsigned char *)test_alloc(BYTES + 1) + 1,
+                  margin[MARGIN] = {0};
     for (uint32_t i = 0; i < BYTES; i++)
         sent[i] = (unsigned char)(i * 2654435761u >> 24 | 1);
     pc_buffer *buffer = test_buffer(BYTES, NULL);
