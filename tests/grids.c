@@ -129,6 +129,25 @@ START_TEST(tiny_blocks_keep_their_own_indices)
 }
 END_TEST
 
+START_TEST(a_block_one_thread_wide_runs_each_thread_once)
+{
+    pc_kernel *kernel =
+        test_compile("__global__ void k(int *cells, int swaps) {"
+                     "  __shared__ int row[4];"
+                     "  int me = threadIdx.y + threadIdx.z, *cell = cells + blockIdx.x * 4 + me;"
+                     "  *cell += 10 * blockDim.y + me;"
+                     "  if (swaps) { row[me] = *cell; __syncthreads(); *cell = row[3 - me]; } }",
+                     "k", NULL);
+    for (unsigned tall = 1; tall <= 4; tall += 3) {
+        pc_buffer *buffer = test_buffer(8 * sizeof(int), NULL);
+        test_run(kernel, PC_LAUNCH(.grid = {2}, .block = {1, tall, 4 / tall}), PC_ARGS(buffer, 1));
+        const int *cells = test_read(buffer);
+        for (unsigned i = 0; i < 8; i++)
+            ck_assert_int_eq(cells[i], 10 * tall + 3 - i % 4);
+    }
+}
+END_TEST
+
 START_TEST(over_four_billion_threads_all_run)
 {
     SKIP_UNLESS(test_on_gpu(), "it would take minutes without a GPU");
@@ -154,5 +173,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, opencl_c_sees_the_whole_grid, 0, 2);
     tcase_add_loop_test(tests, the_slice_length_changes_nothing, 0, 2);
     tcase_add_loop_test(tests, tiny_blocks_keep_their_own_indices, 0, 2);
+    tcase_add_test(tests, a_block_one_thread_wide_runs_each_thread_once);
     tcase_add_test(tests, over_four_billion_threads_all_run);
 }

@@ -15,9 +15,24 @@
 /* One run of the driver's compiler. */
 struct recipe {
     const char *sources[2];
+    char prefix[320];
     char options[128];
     struct cache_key key;
 };
+
+static void write_prefix(struct recipe *recipe, const struct opencl_kernel *kernel)
+{
+    static const char turn[] =
+        "#define pc_turn(axis) ((axis) == 0 ? %u : (axis) == %u ? 0 : (axis))\n"
+        "#define get_local_id(axis) get_local_id(pc_turn(axis))\n"
+        "#define get_local_size(axis) get_local_size(pc_turn(axis))\n"
+        "#define reqd_work_group_size(x, y, z)\n";
+    const unsigned axis = kernel->axis_as_x;
+    int used = axis ? snprintf(recipe->prefix, sizeof recipe->prefix, turn, axis, axis) : 0;
+    snprintf(recipe->prefix + used, sizeof recipe->prefix - (size_t)used, "%s#line 1\n",
+             kernel->options.no_fused_multiply_add ? "#pragma OPENCL FP_CONTRACT OFF\n" : "");
+    recipe->sources[0] = recipe->prefix;
+}
 
 static void write_recipe(struct recipe *recipe, const struct opencl_context *context,
                          const struct opencl_kernel *kernel, unsigned register_cap)
@@ -37,9 +52,7 @@ static void write_recipe(struct recipe *recipe, const struct opencl_context *con
              kernel->options.flush_denormals ? " -cl-denorms-are-zero" : "",
              device->rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
              device->base.target.nvidia_arch ? " -cl-nv-verbose" : "", special);
-    recipe->sources[0] = kernel->options.no_fused_multiply_add
-                             ? "#pragma OPENCL FP_CONTRACT OFF\n#line 1\n"
-                             : "#line 1\n";
+    write_prefix(recipe, kernel);
     recipe->sources[1] = kernel->base.program->text;
     const char *parts[] = {device->name, device->driver, recipe->options, recipe->sources[0],
                            recipe->sources[1]};
@@ -182,13 +195,14 @@ static pc_status load(const struct opencl_context *context, struct opencl_kernel
 
 static pc_status build(struct backend_context *base, struct backend_kernel **built,
                        const struct program *program, struct build_options options,
-                       unsigned register_cap)
+                       unsigned register_cap, unsigned axis_as_x)
 {
     struct opencl_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return pc_fail_host_memory();
     kernel->base.program = program;
     kernel->options = options;
+    kernel->axis_as_x = axis_as_x;
     pc_status status = load((struct opencl_context *)base, kernel, register_cap);
     if (status)
         pc_opencl_destroy(base, &kernel->base);
@@ -200,14 +214,14 @@ static pc_status build(struct backend_context *base, struct backend_kernel **bui
 pc_status pc_opencl_build(struct backend_context *base, struct backend_kernel **built,
                           const struct program *program, struct build_options options)
 {
-    return build(base, built, program, options, 0);
+    return build(base, built, program, options, 0, 0);
 }
 
 void pc_opencl_destroy(struct backend_context *base, struct backend_kernel *built)
 {
     for (struct opencl_kernel *kernel = (struct opencl_kernel *)built, *next; kernel;
          kernel = next) {
-        next = kernel->leaner;
+        next = kernel->leaner ? kernel->leaner : kernel->turned; /* no driver needs both */
         if (kernel->handle && !base->is_hung)
             pc_opencl.clReleaseKernel(kernel->handle);
         if (kernel->program && !base->is_hung)
@@ -250,7 +264,7 @@ pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *bui
         if (kernel->leaner)
             continue;
         struct backend_kernel *leaner;
-        pc_status status = build(base, &leaner, built->program, kernel->options, cap);
+        pc_status status = build(base, &leaner, built->program, kernel->options, cap, 0);
         if (status)
             return status;
         kernel->leaner = (struct opencl_kernel *)leaner;
@@ -258,5 +272,27 @@ pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *bui
     }
     fit->kernel = &kernel->base;
     fit->resident_units = resident_units(base->device, kernel, block_threads);
+    return PC_OK;
+}
+
+/*
+ * In a block that is one thread wide, PoCL runs the first thread twice wherever the way to the next
+ * barrier depends on a branch. So there the first longer axis stands in for x.
+ */
+pc_status pc_opencl_turn(struct backend_context *base, struct opencl_kernel **kernel,
+                         const unsigned block[3])
+{
+    unsigned axis = block[1] > 1 ? 1 : block[2] > 1 ? 2 : 0;
+    if (block[0] > 1 || !((const struct opencl_device *)base->device)->is_pocl)
+        return PC_OK;
+    for (struct opencl_kernel *at = *kernel; at->axis_as_x != axis; *kernel = at = at->turned) {
+        if (at->turned)
+            continue;
+        struct backend_kernel *turned;
+        pc_status status = build(base, &turned, at->base.program, at->options, 0, axis);
+        if (status)
+            return status;
+        at->turned = (struct opencl_kernel *)turned;
+    }
     return PC_OK;
 }

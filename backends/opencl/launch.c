@@ -37,23 +37,24 @@ static bool needs_own_event(const struct opencl_context *context,
 }
 
 /* Never with a global offset, which NVIDIA's driver silently cuts to 32 bits. */
-static cl_int launch_kernel(struct opencl_context *context, const struct backend_launch *launch)
+static cl_int launch_kernel(struct opencl_context *context, const struct opencl_kernel *kernel,
+                            const struct backend_launch *launch)
 {
-    cl_kernel kernel = ((const struct opencl_kernel *)launch->kernel)->handle;
     for (cl_uint i = 0; i < launch->arg_count; i++) {
-        cl_int code = set_argument(kernel, i, &launch->args[i]);
+        cl_int code = set_argument(kernel->handle, i, &launch->args[i]);
         if (code)
             return code;
     }
+    const unsigned as_x = kernel->axis_as_x;
     size_t global[3], local[3];
     cl_uint dimensions = 1;
     for (cl_uint axis = 0; axis < 3; axis++) {
-        local[axis] = launch->block[axis];
+        local[axis] = launch->block[axis == 0 ? as_x : axis == as_x ? 0 : axis];
         global[axis] = launch->grid[axis] * local[axis];
         dimensions = global[axis] > 1 ? axis + 1 : dimensions;
     }
     return pc_opencl.clEnqueueNDRangeKernel(
-        queue_of(context), kernel, dimensions, NULL, global, local, 0, NULL,
+        queue_of(context), kernel->handle, dimensions, NULL, global, local, 0, NULL,
         needs_own_event(context, launch) ? &context->ran : NULL);
 }
 
@@ -67,10 +68,14 @@ static void CL_CALLBACK announce(cl_event event, cl_int state, void *user)
 pc_status pc_opencl_submit(struct backend_context *base, const struct backend_launch *launch)
 {
     struct opencl_context *context = (struct opencl_context *)base;
+    struct opencl_kernel *kernel = (struct opencl_kernel *)launch->kernel;
+    pc_status status = pc_opencl_turn(base, &kernel, launch->block);
+    if (status)
+        return status;
     context->is_timed = launch->wants_timing || context->device->is_pocl;
     context->is_reported = launch->wants_report;
     context->ran = NULL;
-    cl_int code = launch_kernel(context, launch);
+    cl_int code = launch_kernel(context, kernel, launch);
     if (code)
         return pc_opencl_check(code, "launch it");
     context->submitted_ns = pc_now_ns();

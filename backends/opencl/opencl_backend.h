@@ -61,6 +61,8 @@ struct opencl_kernel {
     cl_kernel handle;
     struct register_count registers;
     struct opencl_kernel *leaner; /* a build for larger blocks, or NULL */
+    unsigned axis_as_x;           /* the block's axis that trades places with x in a launch */
+    struct opencl_kernel *turned; /* a build with another such axis, or NULL */
 };
 
 const pc_backend_info *pc_opencl_list(void);
@@ -71,6 +73,9 @@ pc_status pc_opencl_build(struct backend_context *base, struct backend_kernel **
 void pc_opencl_destroy(struct backend_context *base, struct backend_kernel *built);
 pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *built,
                         unsigned block_threads, uint64_t shared_bytes, struct backend_fit *fit);
+/* The kernel itself, or the build of it that a block of this shape needs. */
+pc_status pc_opencl_turn(struct backend_context *base, struct opencl_kernel **kernel,
+                         const unsigned block[3]);
 
 pc_status pc_opencl_submit(struct backend_context *base, const struct backend_launch *launch);
 pc_status pc_opencl_wait(struct backend_context *base, double expected_ns,
