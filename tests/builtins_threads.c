@@ -137,6 +137,41 @@ START_TEST(shuffles_and_votes_take_every_type)
 }
 END_TEST
 
+START_TEST(a_switch_over_every_value_follows_a_shuffle)
+{
+    const char *source = with_checks("__global__ void k(int *failed) {\n"
+                                     "int lane = threadIdx.x, n = gridDim.y + 2;\n"
+                                     "int v = __shfl_xor_sync(~0U, 60, 1);\n"
+                                     "switch (lane & 3) {\n"
+                                     "case 0: v /= n; break;\n"
+                                     "case 1: v %= n + 4; break;\n"
+                                     "case 2: v /= n + 1; break;\n"
+                                     "case 3: v %= n + 8; }\n"
+                                     "const int wanted[] = {20, 4, 15, 5};\n"
+                                     "EXPECT(v == wanted[lane % 4]);\n"
+                                     "}");
+    run_checks(test_compile(source, "k", NULL));
+}
+END_TEST
+
+START_TEST(a_large_helper_sees_the_kernel_s_shared_memory)
+{
+    const char *source =
+        with_checks("__device__ unsigned walk(const unsigned *steps, unsigned at) {\n"
+                    "#pragma unroll\n"
+                    "for (int i = 0; i < 40; i++) at += steps[(at * 31 + i) % 8] ^ at >> 9;\n"
+                    "return at; }\n"
+                    "__global__ void k(int *failed) {\n"
+                    "__shared__ unsigned steps[64];\n"
+                    "unsigned me = threadIdx.y * blockDim.x + threadIdx.x;\n"
+                    "steps[me] = 3 + me / 8;\n"
+                    "__syncthreads();\n"
+                    "EXPECT(walk(steps, me) + walk(steps, 2 * me) == 3 * me + 240);\n"
+                    "}");
+    run_checks(test_compile(source, "k", NULL));
+}
+END_TEST
+
 START_TEST(cooperative_groups_cover_the_block_and_its_tiles)
 {
     check_groups("__device__ int mirror(cg::thread_group group, int *room, int value) {\n"
@@ -249,6 +284,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, atomics_work_in_global_and_shared_memory);
     tcase_add_test(tests, shuffles_and_votes_take_every_type);
+    tcase_add_test(tests, a_switch_over_every_value_follows_a_shuffle);
+    tcase_add_test(tests, a_large_helper_sees_the_kernel_s_shared_memory);
     tcase_add_test(tests, cooperative_groups_cover_the_block_and_its_tiles);
     tcase_add_test(tests, any_lanes_of_a_warp_form_a_group);
     tcase_add_test(tests, printf_prints_as_in_c);

@@ -103,6 +103,7 @@ static void describe_target(struct opencl_device *device)
         .dialect = DIALECT_OPENCL,
         .has_doubles = has_extension(device, "cl_khr_fp64"),
         .has_atomics64 = has_extension(device, "cl_khr_int64_base_atomics"),
+        .is_pocl = device->is_pocl,
         .is_rusticl = strstr(device->driver, "rusticl") != NULL,
         .extensions = device->extensions,
     };

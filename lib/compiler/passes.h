@@ -47,7 +47,8 @@ void pc_infer_spaces(struct context *cx, struct unit *unit);
 /* Cuts the grid, makes loops pause, and spells out geometry, barriers, shuffles and assertions. */
 void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *program);
 
-/* Avoids what rusticl's compiler gets wrong. */
+/* Each avoids what that driver's compiler gets wrong. */
+void pc_suit_pocl(struct context *cx, struct unit *unit);
 void pc_suit_rusticl(struct context *cx, struct unit *unit);
 
 /* Fills in the text and the entry's name. */

@@ -267,7 +267,8 @@ struct function {
     variable_list parameters;
     struct stmt *body;
     struct place at;
-    bool is_noinline;
+    bool is_noinline; /* on CUDA */
+    bool must_inline; /* on OpenCL */
 };
 
 /*

@@ -76,7 +76,8 @@ static void print_helper_head(struct printer *p, const struct function *function
         pc_put(p, function->is_noinline ? "static __device__ __noinline__ "
                                         : "static __device__ inline ");
     else
-        pc_put(p, "static inline ");
+        pc_put(p, function->must_inline ? "static inline __attribute__((always_inline)) "
+                                        : "static inline ");
     print_signature(p, function);
 }
 
