@@ -156,7 +156,8 @@ uint64_t pc_kernel_digest(const pc_kernel *kernel)
 {
     const struct request *request = kernel->request;
     const bool choices[] = {request->language == DIALECT_OPENCL, request->whole_launch,
-                            request->no_fused_multiply_add, request->flush_denormals};
+                            request->no_fused_multiply_add, request->flush_denormals,
+                            request->split_structs};
     uint64_t digest = pc_digest_text(kernel->included, request->source);
     for (const char *const *define = request->defines; *define; define++)
         digest = pc_digest_text(digest, *define);

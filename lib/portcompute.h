@@ -204,6 +204,7 @@ typedef struct pc_kernel_options {
     bool whole_launch;               /* one plain launch, for kernels that must not be cut */
     bool no_fused_multiply_add;      /* round every product, for the same bits on every device */
     bool flush_denormals;            /* let subnormal floats count as zero, as --ftz=true does */
+    bool split_structs; /* after a struct parameter comes a buffer for each of its pointers */
 } pc_kernel_options;
 #define PC_KERNEL_OPTIONS(...) PC_STRUCT(pc_kernel_options, __VA_ARGS__)
 

@@ -48,6 +48,7 @@ pc_status pc_request_make(struct request *request, const char *source, const cha
         .whole_launch = given.whole_launch,
         .no_fused_multiply_add = given.no_fused_multiply_add,
         .flush_denormals = given.flush_denormals,
+        .split_structs = given.split_structs,
     };
     return PC_OK;
 }

@@ -202,6 +202,24 @@ START_TEST(what_opencl_cannot_mean_is_refused_by_line)
 }
 END_TEST
 
+START_TEST(some_structs_cannot_be_split)
+{
+    static const char *const cases[][3] = {
+        {"union { int *p; long n; } u;", "", "'s.u', a union"},
+        {"int *p[1 << 30];", "", "the limit"},
+        {"int *p;", "asm(\"\");", "split_structs"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct request request =
+            request_for(cuda, test_format("struct S { %s };\n__global__ void k(S s) { %s }",
+                                          cases[i][0], cases[i][1]));
+        request.split_structs = true;
+        ASSERT_FAILS(failure_of(request), i == 1 ? PC_ERROR_COMPILE : PC_ERROR_UNSUPPORTED,
+                     "k.cu:2", cases[i][2]);
+    }
+}
+END_TEST
+
 START_TEST(only_rusticl_pays_for_its_faults)
 {
     static const char source[] = SOURCE(
@@ -270,6 +288,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, helpers_are_copied_once_for_each_space);
     tcase_add_test(tests, spaces_follow_pointers_through_untyped_memory);
     tcase_add_loop_test(tests, what_opencl_cannot_mean_is_refused_by_line, 0, COUNT(beyond_opencl));
+    tcase_add_test(tests, some_structs_cannot_be_split);
     tcase_add_test(tests, only_rusticl_pays_for_its_faults);
     tcase_add_loop_test(tests, parameters_and_variables_are_described, 0, 2);
 }

@@ -475,6 +475,34 @@ START_TEST(awkward_parameters_arrive)
 }
 END_TEST
 
+START_TEST(a_split_struct_takes_a_buffer_for_each_pointer)
+{
+    test_set_mode(_i);
+    pc_kernel *kernel = test_compile(SOURCE(
+        struct Column { const int *const __restrict__ cells; bool negated; };
+        struct Table { int rows; Column columns[2]; int **spare; };
+        __device__ int cell(const Column &column, int row)
+        {
+            return column.negated ? -column.cells[row] : column.cells[row];
+        }
+        __global__ void k(const Table table, int *sums)
+        {
+            for (int row = 0; row < table.rows; row++)
+                sums[threadIdx.x] += cell(table.columns[threadIdx.x], row) + !table.spare;
+        }), "k", PC_KERNEL_OPTIONS(.split_structs = true));
+    const pc_kernel_info *info = pc_kernel_get_info(kernel);
+    ck_assert(info->loops_pause && info->parameter_count == 5);
+    ck_assert_str_eq(info->parameters[2].name, "table.columns[1].cells");
+    struct { int rows; struct { uint64_t cells; bool negated; } columns[2]; uint64_t spare; }
+        table = {3, {{0xbad, false}, {0xbad, true}}, 0xbad};
+    pc_buffer *sums = test_buffer(2 * sizeof(int), NULL);
+    test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {2}),
+             PC_ARGS(PC_BYTES(table), test_buffer(12, (int[]){1, 2, 3}),
+                     test_buffer(12, (int[]){10, 20, 30}), NULL, sums));
+    ck_assert_mem_eq(test_read(sums), ((int[]){9, -57}), 2 * sizeof(int));
+}
+END_TEST
+
 START_TEST(more_constants_than_opencl_guarantees)
 {
     const char *declarations = "", *sum = "0";
@@ -506,5 +534,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, constants_mix_with_global_memory);
     tcase_add_test(tests, pointers_live_anywhere);
     tcase_add_test(tests, awkward_parameters_arrive);
+    tcase_add_loop_test(tests, a_split_struct_takes_a_buffer_for_each_pointer, 0, TEST_MODES);
     tcase_add_test(tests, more_constants_than_opencl_guarantees);
 }

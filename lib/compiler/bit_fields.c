@@ -107,12 +107,9 @@ static struct expr *byte_of(struct lowering *l, const struct expr *object,
     struct type *byte = PC_NEW(cx, struct type);
     *byte = pc_uchar;
     byte->is_volatile = object->type->is_volatile || field->type->is_volatile;
-    struct expr *bytes = pc_cast(cx, pc_pointer_to(cx, byte, SPACE_UNKNOWN),
-                                 pc_member(cx, pc_copy_expr(cx, object, NULL), run));
-    struct expr *element = pc_expr(cx, EXPR_INDEX, byte, object->at);
-    PC_PUSH(cx, element->operands, bytes);
-    PC_PUSH(cx, element->operands, pc_integer(cx, &pc_int, first_byte(field) + n - run->offset));
-    return element;
+    struct expr *bytes = pc_member(cx, pc_copy_expr(cx, object, NULL), run);
+    bytes->type = pc_array_of(cx, byte, run->type->count);
+    return pc_nth_element(cx, bytes, first_byte(field) + n - run->offset);
 }
 
 static struct expr *read_field(struct lowering *l, const struct expr *object,

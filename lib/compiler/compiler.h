@@ -35,6 +35,7 @@ struct request {
     bool whole_launch;
     bool no_fused_multiply_add;
     bool flush_denormals;
+    bool split_structs;
     bool packed;           /* a unit holds several of the user's blocks; see program.can_pack */
     bool check_every_turn; /* for tests: every loop, however short, can pause on every turn */
     /* Told the text of each file that is included. May be NULL. */
@@ -62,7 +63,7 @@ struct program_site {
 
 /*
  * The entry point takes, in this order:
- *   the user's parameters, a bool as one byte
+ *   the user's parameters, a bool as one byte and a split struct followed by its pointers
  *   a buffer for each variable that has no symbol
  *   if takes_dynamic_shared, local memory of the launch's shared_bytes
  *   if is_cut: a pc_slice by value, the control area and the pause area (which may be null)

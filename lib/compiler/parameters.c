@@ -4,6 +4,9 @@
 #include "passes.h"
 #include "queries.h"
 
+/* As many pointers as fill CUDA's 4 KiB of parameters. */
+enum { MOST_SPLIT_PARAMETERS = 512 };
+
 static pc_parameter_kind kind_of(const struct type *type)
 {
     switch (type->kind) {
@@ -53,7 +56,7 @@ static const struct type *record_like(struct context *cx, const struct type *mod
     return type;
 }
 
-/* OpenCL takes no struct that holds a bool, so its bytes arrive in another and are read as it. */
+/* The struct's bytes arrive in another, and are read as it. */
 static struct expr *read_as_record(struct context *cx, const struct type *type,
                                    struct variable *stand_in)
 {
@@ -70,12 +73,18 @@ static struct expr *read_as_record(struct context *cx, const struct type *type,
     return pc_member(cx, passed, both->record->fields.items[1]);
 }
 
+static bool is_split(const struct context *cx, const struct type *type)
+{
+    return cx->request->split_structs && type->kind == TYPE_RECORD && pc_type_holds_pointer(type);
+}
+
 /* NULL if the dialect can pass the parameter as it is; else its value, from `stand_in`. */
 static struct expr *value_from(struct context *cx, const struct type *type,
                                struct variable *stand_in)
 {
     bool is_opencl = cx->request->target.dialect == DIALECT_OPENCL;
-    if (is_opencl && type->kind == TYPE_RECORD && holds_bool(type))
+    /* OpenCL takes no struct that holds a bool or a pointer. */
+    if (is_split(cx, type) || (is_opencl && type->kind == TYPE_RECORD && holds_bool(type)))
         return read_as_record(cx, pc_unqualified(cx, type), stand_in);
     if (type->kind == TYPE_BOOL)
         stand_in->type = &pc_uchar;
@@ -106,21 +115,71 @@ static void check(struct context *cx, const struct variable *parameter)
     if (type->kind == TYPE_OPAQUE)
         pc_refuse(cx, parameter->at, "the parameter '%s', since no argument can be a %s",
                   parameter->name, type->name);
-    if (type->kind == TYPE_RECORD && pc_type_holds_pointer(type) &&
+    if (type->kind == TYPE_RECORD && pc_type_holds_pointer(type) && !is_split(cx, type) &&
         cx->request->target.dialect == DIALECT_OPENCL)
         pc_refuse(cx, parameter->at,
                   "the parameter '%s', a struct that holds pointers: OpenCL gives a buffer an "
-                  "address only when it is a parameter of its own",
+                  "address only when it is a parameter of its own, as split_structs makes it",
                   parameter->name);
+}
+
+struct listing {
+    struct context *cx;
+    variable_list parameters;
+    struct stmt *assignments;
+};
+
+/* Lists a parameter for each pointer in this part of a struct, and has it put there. */
+static void list_pointers(struct listing *l, struct expr *part, const char *name)
+{
+    struct context *cx = l->cx;
+    const struct type *type = part->type;
+    if (!pc_type_holds_pointer(type))
+        return;
+    if (l->parameters.count >= MOST_SPLIT_PARAMETERS)
+        pc_reject(cx, part->at, "'%s' makes more than %d parameters, the limit", name,
+                  MOST_SPLIT_PARAMETERS);
+    if (type->kind == TYPE_POINTER) {
+        struct variable *pointer = pc_private_variable(cx, name, pc_unqualified(cx, type));
+        pointer->at = part->at;
+        PC_PUSH(cx, l->parameters, pointer);
+        pc_add_expr(cx, l->assignments,
+                    pc_assign(cx, pc_copy_expr(cx, part, NULL), pc_use(cx, pointer)));
+    } else if (type->kind == TYPE_ARRAY) {
+        for (uint64_t i = 0; i < type->count; i++)
+            list_pointers(l, pc_nth_element(cx, part, i),
+                          PC_CONCAT(cx, name, "[", pc_digits(cx, i), "]"));
+    } else if (type->record->is_union) {
+        pc_refuse(cx, part->at, "splitting '%s', a union that holds a pointer", name);
+    } else {
+        PC_EACH (field, type->record->fields)
+            list_pointers(l, pc_member(cx, part, *field), PC_CONCAT(cx, name, ".", (*field)->name));
+    }
+}
+
+static variable_list list_parameters(struct context *cx, struct function *kernel)
+{
+    struct listing l = {.cx = cx, .assignments = pc_stmt(cx, STMT_BLOCK, kernel->at)};
+    PC_EACH (parameter, kernel->parameters) {
+        check(cx, *parameter);
+        PC_PUSH(cx, l.parameters, *parameter);
+        if (is_split(cx, (*parameter)->type)) {
+            (*parameter)->type = pc_unqualified(cx, (*parameter)->type);
+            struct expr *whole = pc_use(cx, *parameter);
+            whole->at = (*parameter)->at;
+            list_pointers(&l, whole, (*parameter)->name);
+        }
+    }
+    pc_start_with(cx, kernel, l.assignments);
+    return l.parameters;
 }
 
 void pc_describe_parameters(struct context *cx, struct unit *unit, struct program *program)
 {
-    variable_list parameters = unit->kernel->parameters;
+    variable_list parameters = unit->kernel->parameters = list_parameters(cx, unit->kernel);
     pc_parameter *described = PC_NEW_ARRAY(cx, pc_parameter, parameters.count);
     for (size_t i = 0; i < parameters.count; i++) {
         struct variable *parameter = parameters.items[i];
-        check(cx, parameter);
         described[i] = (pc_parameter){.name = parameter->name,
                                       .type = pc_type_describe(cx, parameter->type),
                                       .kind = kind_of(parameter->type),

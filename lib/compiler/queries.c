@@ -125,6 +125,15 @@ struct expr *pc_first_part(struct context *cx, struct expr *initializer)
     return zero;
 }
 
+struct expr *pc_nth_element(struct context *cx, struct expr *array, uint64_t n)
+{
+    const struct type *type = array->type->element;
+    struct expr *element = pc_expr(cx, EXPR_INDEX, type, array->at);
+    PC_PUSH(cx, element->operands, pc_cast(cx, pc_pointer_to(cx, type, SPACE_UNKNOWN), array));
+    PC_PUSH(cx, element->operands, pc_integer(cx, &pc_int, n));
+    return element;
+}
+
 bool pc_is_bit_field(const struct expr *expr)
 {
     return expr->kind == EXPR_MEMBER && expr->field->bits;

@@ -192,7 +192,11 @@ void pc_describe_foreign(const struct outline *outline, const struct tokens *tok
 {
     struct context *cx = outline->cx;
     struct tokens probe = make_probe(outline, tokens);
-    pc_describe_parameters(cx, pc_parse(cx, &probe), program);
+    struct unit *hollow = pc_parse(cx, &probe);
+    size_t declared = hollow->kernel->parameters.count;
+    pc_describe_parameters(cx, hollow, program);
+    if (program->parameter_count != declared)
+        pc_refuse(cx, hollow->kernel->at, "split_structs for a kernel that NVRTC must read itself");
     restore_pointer_types(cx, outline->kernels.items[0], program);
     struct search search = {.cx = cx, .probe = &probe, .declarations = probe.list.count - 1};
     const struct request *request = cx->request;
