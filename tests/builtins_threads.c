@@ -124,6 +124,7 @@ START_TEST(shuffles_and_votes_take_every_type)
         "EXPECT(__shfl_xor_sync(~0U, -me * (1LL << 30), 5) == -(me ^ 5) * (1LL << 30));\n"
         "EXPECT(__shfl_up_sync(~0U, (short)-me, 2, 8) == (me % 8 < 2 ? -me : 2 - me));\n"
         "EXPECT(__shfl_down(me, 1) == me + (lane < 31));\n"
+        "if (lane < 8) EXPECT(__shfl_down_sync(0xff, me, 4) == (lane < 4 ? me + 4 : 0));\n"
         "EXPECT(__any_sync(~0U, me == 40) == (me >= 32));\n"
         "EXPECT(__all(me != 40) == (me < 32));\n"
         "EXPECT(__syncthreads_or(me == 40) - __syncthreads_and(me != 40) == 1);\n"

@@ -66,8 +66,8 @@ PC_FUNCTION bool pc_exchange(PC_SHARED pc_room *room, pc_u32 mask, pc_u32 source
     }
     if (source == PC_BALLOT)
         *value = ballot;
-    else if (present >> source & 1)
-        *value = room->offers[first + source];
+    else /* An absent lane's value is undefined, but reductions count on NVIDIA's zero. */
+        *value = present >> source & 1 ? room->offers[first + source] : 0;
     return true;
 }
 #endif
