@@ -1,5 +1,6 @@
 #include "schedule.h"
 
+#include "arithmetic.h"
 #include "error.h"
 
 #include <math.h>
@@ -26,17 +27,15 @@ static const double skip_ns_per_compute_unit = 100;
 /* Without a clock: the first guess at one wave's strip, and the least that timing can show. */
 static const double guessed_strip_ns = 100e3, shortest_strip_ns = 5e3;
 
-#define ALIGNED(bytes) (((bytes) + 127) / 128 * 128)
-#define SLOTS_AT(slots) ALIGNED((uint64_t)(slots)*2 * sizeof(pc_u32))
-
-static uint64_t least(uint64_t a, uint64_t b)
+static uint64_t aligned(uint64_t bytes)
 {
-    return a < b ? a : b;
+    return round_up(bytes, 128);
 }
 
-static uint64_t divide_up(uint64_t count, uint64_t size)
+/* In a bank, each slot has an owner and a place in the list of those in use. */
+static uint64_t bank_header_bytes(uint64_t slots)
 {
-    return count / size + (count % size != 0);
+    return aligned(slots * 2 * sizeof(pc_u32));
 }
 
 unsigned pc_schedule_pack(const struct program *program, const unsigned block[3], uint64_t blocks,
@@ -111,21 +110,21 @@ static pc_status lay_out_banks(struct schedule *schedule)
     pc_slice *slice = &schedule->slice;
     uint64_t shared = program->static_shared_bytes + input->shared_bytes +
                       SHARED_PADDING * (uint64_t)program->shared_regions;
-    slice->frames_at = (pc_u32)(sizeof(pc_slot) + ALIGNED(shared));
-    slice->slot_bytes = slice->frames_at + ALIGNED(program->frame_bytes * unit_threads(schedule));
+    slice->frames_at = (pc_u32)(sizeof(pc_slot) + aligned(shared));
+    slice->slot_bytes = slice->frames_at + aligned(program->frame_bytes * unit_threads(schedule));
     slice->crowd = has_clock(schedule) ? 0 : input->resident_units;
 
     /* Slots are found by hashing, which is quick while half of them stay free. */
     uint64_t wanted = least(2 * least(schedule->units, UINT32_MAX),
                             input->resident_units + most_pausing(schedule));
-    uint64_t affordable = input->max_pause_bytes / 2 / (slice->slot_bytes + SLOTS_AT(1));
+    uint64_t affordable = input->max_pause_bytes / 2 / (slice->slot_bytes + bank_header_bytes(1));
     if (!affordable)
         return pc_fail(PC_ERROR_MEMORY,
                        "pausing a block of this kernel takes %llu bytes of device memory, and only "
                        "%llu are to be had: use smaller blocks or smaller private arrays",
                        2 * slice->slot_bytes, (unsigned long long)input->max_pause_bytes);
     slice->slots = (pc_u32)least(wanted, affordable);
-    slice->bank_at[1] = SLOTS_AT(slice->slots) + slice->slots * slice->slot_bytes;
+    slice->bank_at[1] = bank_header_bytes(slice->slots) + slice->slots * slice->slot_bytes;
     schedule->pause_bytes = 2 * slice->bank_at[1];
     return PC_OK;
 }
@@ -147,7 +146,6 @@ pc_status pc_schedule_start(struct schedule *schedule, const struct schedule_inp
                   .global_offset = {input->global_offset[0], input->global_offset[1],
                                     input->global_offset[2]},
                   .dimensions = input->dimensions,
-
                   .shared_bytes = (pc_u32)input->shared_bytes,
                   .pack = input->pack,
                   .repeats = repeats,
@@ -228,7 +226,8 @@ bool pc_schedule_next(struct schedule *schedule, uint32_t serial)
     slice->blocks =
         fresh ? (pc_u32)least(fresh * slice->unit_blocks, input->end_block - slice->first_block)
               : 0;
-    slice->slots_at = SLOTS_AT(slice->slots);
+
+    slice->slots_at = bank_header_bytes(slice->slots);
 
     bool is_short = slice->units <= surely_short_units(schedule) ||
                     (!has_clock(schedule) && !input->program->frame_bytes);
