@@ -11,6 +11,7 @@ struct generator {
     uint64_t state;
     unsigned seed, names, helpers, statements_left;
     bool has_barriers, has_shuffles;
+    bool is_in_step; /* every loop is short, and the whole block meets in each of its turns */
     bool helper_meets[MAX_HELPERS];
 };
 
@@ -149,6 +150,15 @@ static void loop(struct generator *g, struct spot spot)
     fputs("}\n", g->out);
 }
 
+static void loop_in_step(struct generator *g, struct spot spot)
+{
+    spot.counter = ++g->names;
+    spot.is_innermost = ++spot.depth == MAX_DEPTH;
+    spot.exit = 0;
+    emit(g, spot, spot.counter,
+         "for (int i# = 0; i# < (blockIdx.x + ~) % 3; i#++) {\n`__syncthreads();\n}\n");
+}
+
 static void branch(struct generator *g, struct spot spot)
 {
     struct spot inside = spot;
@@ -219,8 +229,10 @@ static void statements(struct generator *g, struct spot spot)
     for (unsigned count = 1 + below(g, 3); count && g->statements_left; count--) {
         unsigned kind = below(g, 10);
         g->statements_left--;
-        if (kind < 4 && !spot.is_innermost)
+        if (kind < 4 && !spot.is_innermost && !g->is_in_step)
             loop(g, spot);
+        else if (kind < 3 && !spot.is_innermost && spot.is_uniform)
+            loop_in_step(g, spot);
         else if (kind < 7 && spot.is_uniform)
             meet(g, spot);
         else if (kind == 4 || kind == 9)
@@ -269,10 +281,12 @@ struct random_kernel random_kernel(unsigned seed)
                           .seed = seed};
     g.has_barriers = below(&g, 2);
     g.has_shuffles = g.has_barriers && !below(&g, 5);
+    g.is_in_step = g.has_barriers && !below(&g, 3);
     kernel.block_threads = g.has_shuffles ? 32U << below(&g, 2)
                            : below(&g, 8) ? 2 + below(&g, 5)
                                           : 40;
-    struct spot spot = {.is_uniform = g.has_barriers, .may_return = !g.has_shuffles};
+    struct spot spot = {.is_uniform = g.has_barriers,
+                        .may_return = !g.has_shuffles && !g.is_in_step};
 
     emit(&g, spot, seed,
          "struct record# { unsigned x; float y; unsigned v[2]; unsigned *far; };\n");
@@ -289,7 +303,7 @@ struct random_kernel random_kernel(unsigned seed)
           g.out);
     declare_variables(&g);
     g.statements_left = 8;
-    loop(&g, spot);
+    (g.is_in_step ? loop_in_step : loop)(&g, spot);
     g.statements_left += 3;
     emit(&g, spot, 0,
          "`row[5] = " DIGEST ";\nrow[6] = __float_as_uint(f); row[7] = __float_as_uint(s.y);\n}\n");
