@@ -52,6 +52,7 @@ tests_random_kernels_SOURCES = tests/random_kernels.c tests/random/generator.c t
 EMBEDDED += tests/random/host.h
 PROGRAM_TESTS += tests/reported
 PROGRAM_TESTS += tests/schedule
+PROGRAM_TESTS += tests/slicing
 
 # ---- The API ----
 

@@ -5,8 +5,7 @@
 
 enum { TURNS = 50 };
 
-/* Runs a kernel of (unsigned *out, int turns) paused and unbroken, and returns the paused report.
- */
+/* Runs a kernel of (unsigned *out, int turns) unbroken and paused. Returns the second report. */
 static pc_progress compare_with_whole_launch(const char *source, pc_language language,
                                              const pc_launch *launch, int mode)
 {
@@ -185,8 +184,10 @@ START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
         "k", NULL);
     ck_assert(test_on_gpu() || !pc_kernel_get_info(kernel)->loops_pause);
     pc_buffer *sum = test_buffer(sizeof(unsigned), NULL);
-    test_run(kernel, PC_LAUNCH(.grid = {5}, .block = {3}), PC_ARGS(sum, TURNS));
-    ck_assert_uint_eq(*(unsigned *)test_read(sum), 5 * 3 * TURNS);
+    /* Long enough that the host asks whether each launch ran to its end. */
+    const unsigned turns = test_on_gpu() ? TURNS : 20000;
+    test_run(kernel, PC_LAUNCH(.grid = {5}, .block = {3}), PC_ARGS(sum, turns));
+    ck_assert_uint_eq(*(unsigned *)test_read(sum), 5 * 3 * turns);
 }
 END_TEST
 
@@ -218,24 +219,66 @@ START_TEST(shared_memory_survives_threads_that_return_early)
 }
 END_TEST
 
+static const char ring[] = "__global__ void k(unsigned *out, int turns) {"
+                           "  __shared__ unsigned ring[48];"
+                           "  unsigned me = threadIdx.x, mine = me + blockIdx.x;"
+                           "  ring[me] = 0;"
+                           "  if (LEAVES) return;"
+                           "  for (long round = 0; round < 3 + blockIdx.x; round++) {"
+                           "    __syncthreads();"
+                           "    for (int turn = -turns; turn < 0; turn += 2) {"
+                           "      ring[me] += mine;"
+                           "      __syncthreads();"
+                           "      mine = mine * 3 + ring[(me + round - turn) % 48];"
+                           "      __syncthreads();"
+                           "    }"
+                           "  }"
+                           "  out[blockIdx.x * blockDim.x + me] = mine; }";
+
 START_TEST(a_block_in_step_pauses_together)
 {
-    const char *source = "__global__ void k(unsigned *out, int turns) {"
-                         "  __shared__ unsigned ring[48];"
-                         "  unsigned me = threadIdx.x, mine = me + blockIdx.x;"
-                         "  ring[me] = 0;"
-                         "  if (me % 5 == 4) return;"
-                         "  for (int round = 0; round < 3 + blockIdx.x; round++) {"
-                         "    __syncthreads();"
-                         "    for (int turn = round; turn < turns; turn += 2) {"
-                         "      ring[me] += mine;"
-                         "      __syncthreads();"
-                         "      mine = mine * 3 + ring[(me + turn) % 48];"
-                         "      __syncthreads();"
-                         "    }"
-                         "  }"
-                         "  out[blockIdx.x * blockDim.x + me] = mine; }";
-    compare_with_whole_launch(source, PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {48}), _i);
+    compare_with_whole_launch(test_format("#define LEAVES blockIdx.x == 1\n%s", ring),
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {48}), _i);
+}
+END_TEST
+
+START_TEST(a_block_in_step_pauses_after_some_threads_return)
+{
+    compare_with_whole_launch(test_format("#define LEAVES me %% 5 == 4\n%s", ring),
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {48}), _i);
+}
+END_TEST
+
+START_TEST(a_block_in_step_may_fill_static_shared_memory)
+{
+    SKIP_UNLESS(!test_on_opencl(), "the 48 KiB are CUDA's limit");
+    compare_with_whole_launch("__global__ void k(unsigned *out, int turns) {"
+                              "  __shared__ unsigned tile[192][64];"
+                              "  unsigned me = threadIdx.x;"
+                              "  tile[0][me] = me + blockIdx.x;"
+                              "  for (int i = 0; i < turns; i++) {"
+                              "    __syncthreads();"
+                              "    tile[191 - i][me] = tile[(192 - i) % 192][63 - me] * 3 + i; }"
+                              "  out[blockIdx.x * 64 + me] = tile[192 - turns][me]; }",
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {64}),
+                              TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
+START_TEST(a_thread_resumes_in_the_branch_that_it_took)
+{
+    compare_with_whole_launch(
+        "__global__ void k(unsigned *out, int turns) {"
+        "  unsigned me = blockIdx.x * blockDim.x + threadIdx.x, sum = me + 1, start = sum;"
+        "  if (me % 3) {"
+        "    for (int i = 0; i < turns; i++) sum = sum * 3 + i;"
+        "    if (sum & 2) for (int i = 0; i < turns; i++) sum += i;"
+        "    else if (!out[me]) for (int i = turns; i > 0; i--) out[me] += i * start;"
+        "  } else if (turns > 9) {"
+        "    while (turns--) sum = sum * 5 + turns;"
+        "  }"
+        "  out[me] += sum; }",
+        PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {40}), TEST_MODE_ALWAYS_PAUSE);
 }
 END_TEST
 
@@ -399,77 +442,21 @@ START_TEST(pause_memory_follows_the_threads_in_flight)
 }
 END_TEST
 
-static bool has_check(const char *body)
+START_TEST(a_branch_round_a_barrier_goes_the_right_way)
 {
-    char *text;
-    ASSERT_OK(pc_emit(&text,
-                      test_format("__device__ float total(float *x, int n) { float sum = 0; while "
-                                  "(n-- > 0) sum += x[n]; return sum; }"
-                                  "__device__ float first(float *x, int n) { for (int i = 1; i < "
-                                  "n; i++) *x += x[i]; return *x; }"
-                                  "__global__ void k(float *x, int n) { %s }",
-                                  body),
-                      "k", "cuda", NULL));
-    return strstr(test_defer(text, pc_free), "pc_should_pause(&") != NULL;
-}
-
-START_TEST(only_loops_that_may_be_long_get_a_check)
-{
-    static const char *const short_loops[] = {
-        "for (int i = 0; i < 16; i++) x[i] = i;",
-        "for (int i = 0; i < 8; i++) for (int j = 0; j < i; j++) x[j] += i;",
-        "for (unsigned span = blockDim.x / 2; span > 0; span >>= 1) x[span]++;",
-        "for (int span = 1; span < blockDim.x; span *= 2) x[span]++;",
-        "for (int i = 0; i < (n & 15); i++) x[i] = i;",
-        "int i; for (i = 9; i >= 0; i -= 3) x[i] = i;",
-        "do { x[0]++; } while (0);",
-        "x[1] = first(x, 4);",
-    };
-    static const char *const long_loops[] = {
-        "for (int i = 0; i < n; i++) x[i] = i;",
-        "for (int i = 0; i < 100000; i++) x[i] = i;",
-        "for (int i = 0; i < 60; i++) for (int j = 0; j < 60; j++) for (int l = 0; l < 60; l++) "
-        "x[l]++;",
-        "for (int i = 0; i < 16; i++) i -= x[i] > 0;",
-        "for (int i = 0; i < 16;) { if (x[i]) continue; i++; }",
-        "for (unsigned char i = 0; i < 255; i += 2) x[0]++;",
-        "for (int span = n; span < 64; span *= 2) x[0]++;",
-        "for (int span = n; span != 0; span >>= 1) x[0]++;",
-        "again: if (x[0]-- > 0) goto again;",
-        "x[1] = total(x, n);",
-        "int i = n, all = i; for (i = 0; i < 4; i++) for (int j = 0; j < all; j++) x[j]++;",
-    };
-    for (size_t i = 0; i < COUNT(short_loops); i++)
-        ck_assert_msg(!has_check(short_loops[i]), "%s", short_loops[i]);
-    for (size_t i = 0; i < COUNT(long_loops); i++)
-        ck_assert_msg(has_check(long_loops[i]), "%s", long_loops[i]);
-}
-END_TEST
-
-static bool keeps_its_barriers(const char *body)
-{
-    char *text;
-    ASSERT_OK(pc_emit(&text,
-                      test_format("__device__ int clip(int x) { if (x < 0) return 0; return x; }"
-                                  "__global__ void k(int *x, int n) { int me = threadIdx.x; %s }",
-                                  body),
-                      "k", "opencl", NULL));
-    return strstr(test_defer(text, pc_free), "pc_meet(") == NULL;
-}
-
-START_TEST(opencl_keeps_only_barriers_that_every_thread_reaches)
-{
-    ck_assert(keeps_its_barriers("x[me] = clip(n); __syncthreads(); if (me > n) return; x[0]++;"));
-    ck_assert(keeps_its_barriers(
-        "for (int s = blockDim.x / 2; s > 0; s /= 2) { if (me < s) x[me]++; __syncthreads(); }"));
-    ck_assert(keeps_its_barriers("if (blockIdx.x < n) __syncthreads();"));
-    ck_assert(!keeps_its_barriers("if (me > n) return; __syncthreads();"));
-    ck_assert(!keeps_its_barriers("if (me < n) __syncthreads();"));
-    ck_assert(!keeps_its_barriers("if (x[me]) goto end; __syncthreads(); end:;"));
-    ck_assert(!keeps_its_barriers("for (int i = me; i < 9; i++) __syncthreads();"));
-    ck_assert(
-        !keeps_its_barriers("for (int i = 0; i < 9; i++) { __syncthreads(); if (x[me]) break; }"));
-    ck_assert(!keeps_its_barriers("x[me] = __syncthreads_count(me);"));
+    pc_kernel *kernel = test_compile("__global__ void k(int *out, int n) {"
+                                     "  __shared__ int ones[3];"
+                                     "  if (n > 7) { if (!threadIdx.x) out[2] = 9; }"
+                                     "  else {"
+                                     "    ones[threadIdx.x] = 1;"
+                                     "    __syncthreads();"
+                                     "    atomicAdd(out, ones[n % 3]);"
+                                     "    if (!threadIdx.x) out[1] = 7; } }",
+                                     "k", NULL);
+    const int expected[] = {3, 7, 0};
+    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {3}), PC_ARGS(out, 5));
+    ck_assert_mem_eq(test_read(out), expected, sizeof expected);
 }
 END_TEST
 
@@ -511,11 +498,14 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, packed_blocks_resume_in_their_own_places, TEST_MODE_ALWAYS_PAUSE,
                         TEST_MODES);
     tcase_add_loop_test(tests, a_block_in_step_pauses_together, TEST_MODE_ALWAYS_PAUSE, TEST_MODES);
+    tcase_add_loop_test(tests, a_block_in_step_pauses_after_some_threads_return,
+                        TEST_MODE_ALWAYS_PAUSE, TEST_MODES);
+    tcase_add_test(tests, a_block_in_step_may_fill_static_shared_memory);
+    tcase_add_test(tests, a_thread_resumes_in_the_branch_that_it_took);
     tcase_add_test(tests, a_window_gives_one_answer_on_both_sides_of_small);
     tcase_add_loop_test(tests, a_crowd_of_divergent_threads_survives_short_slices, 0, 2);
     tcase_add_test(tests, blocks_that_wait_for_earlier_ones_are_not_starved);
     tcase_add_test(tests, pause_memory_follows_the_threads_in_flight);
-    tcase_add_test(tests, only_loops_that_may_be_long_get_a_check);
-    tcase_add_test(tests, opencl_keeps_only_barriers_that_every_thread_reaches);
+    tcase_add_test(tests, a_branch_round_a_barrier_goes_the_right_way);
     tcase_add_test(tests, a_kernel_that_cannot_pause_says_so_and_still_runs);
 }

@@ -4,7 +4,7 @@ __constant__ pc_slice pc_launched;
 PC_FUNCTION uint3 pc_block_index()
 {
     pc_place here;
-    pc_locate(&here, &pc_launched, 0, 0, PC_STARTS, 0);
+    pc_locate(&here, &pc_launched, 0, 0, 0);
     return {(pc_u32)here.block[0], (pc_u32)here.block[1], (pc_u32)here.block[2]};
 }
 

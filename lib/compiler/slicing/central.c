@@ -62,8 +62,7 @@ static void wait_at(struct central *central, struct point *point)
         *meet = *pc_cast(cx, meet->type, pc_use(cx, central->value));
 }
 
-/* Threads may stand at different points when the block pauses, so each keeps what any point needs.
- */
+/* A block may pause with its threads at different points, so each keeps what any point needs. */
 static variable_list variables_to_keep(struct central *central)
 {
     struct context *cx = central->cx;
@@ -101,9 +100,7 @@ static void add_save(struct central *central, struct stmt *block, struct variabl
     block = pc_add_if(cx, block,
                       pc_spelt(cx, &pc_bool, "$0 == PC_ALL_PAUSE", pc_use(cx, outcome), NULL));
     struct variable *slot = pc_declare_slot(cx, block, TRANSFER_SAVE);
-    pc_transfer_shared(central->slicer, block, TRANSFER_SAVE, slot,
-                       pc_spelt(cx, &pc_uint, "pc_thread()", NULL),
-                       pc_spelt(cx, &pc_uint, "pc_threads()", NULL));
+    pc_transfer_shared(central->slicer, block, TRANSFER_SAVE, slot, MOVERS_ALL);
     block = pc_add_if(cx, block,
                       pc_spelt(cx, &pc_bool, "$0 != PC_FINISHED", pc_use(cx, central->wait), NULL));
     PC_SAY(cx, block, "pc_resume_cell($0) = $1", pc_use(cx, slot), pc_use(cx, central->stopped_at));
@@ -125,9 +122,8 @@ static void add_run(struct central *central, struct stmt *block)
     struct stmt *ready = pc_add_if(
         cx, block, pc_spelt(cx, &pc_bool, "$0 == PC_READY", pc_use(cx, central->wait), NULL));
     pc_add_assignment(cx, ready, slicer->resume, pc_use(cx, central->stopped_at));
-    pc_add_dispatch(slicer, ready, false);
+    pc_add_dispatch(slicer, ready);
     pc_add(cx, ready, source);
-
     set_wait(central, ready, "PC_FINISHED");
     pc_add_jump(cx, block, STMT_LABEL, central->meet);
 }

@@ -249,13 +249,14 @@ static struct limit find_limit(struct context *cx, const expr_list *tests,
     return (struct limit){0};
 }
 
-static bool always_meets(const struct stmt *stmt)
+static bool is_always_zero(const struct loop_site *site, const struct expr *test)
 {
-    PC_EACH (child, stmt->statements)
-        if (always_meets(*child))
-            return true;
-    return stmt->kind == STMT_EXPRESSION && stmt->expr->kind == EXPR_BUILTIN &&
-           (stmt->expr->builtin->effects & EFFECT_BARRIER);
+    if (test->kind == EXPR_INTEGER)
+        return !test->integer;
+    if (test->kind != EXPR_CAST)
+        return false;
+    const struct range range = pc_range(test->operands.items[0], site->function, site->counters);
+    return !range.low && !range.high;
 }
 
 struct turns pc_count_turns(struct context *cx, const struct loop_site *site,
@@ -265,13 +266,7 @@ struct turns pc_count_turns(struct context *cx, const struct loop_site *site,
     struct stmt *loop = site->loop;
     struct exits exits = {.cx = cx};
     find_exits(&exits, loop->body, false, false);
-    const struct range test =
-        loop->expr && loop->expr->kind == EXPR_CAST
-            ? pc_range(loop->expr->operands.items[0], site->function, site->counters)
-            : (struct range){0, 1};
-    if (!test.high && !test.low)
-        return (struct turns){.most = 1};
-    if (loop->expr && loop->expr->kind == EXPR_INTEGER && !loop->expr->integer)
+    if (loop->expr && is_always_zero(site, loop->expr))
         return (struct turns){.most = 1};
 
     const struct usages inside = pc_find_usages(cx, loop);
@@ -308,7 +303,7 @@ struct turns pc_count_turns(struct context *cx, const struct loop_site *site,
                         pc_is_uniform(limit->start, site->function) &&
                         pc_is_uniform(limit->bound, site->function) &&
                         pc_is_uniform(update.amount, site->function);
-    facts->is_in_step = facts->is_uniform && always_meets(loop->body);
+
     return bound_turns(limit, update.op,
                        limit->start ? pc_range(limit->start, site->function, site->counters)
                                     : pc_type_range(type),

@@ -1,5 +1,4 @@
-/* The code that moves a paused thread's variables, and its block's shared memory, to and from a
- * slot. */
+/* Moves a paused thread's variables, and its block's shared memory, to and from a slot. */
 #include "slicer.h"
 
 struct mover {
@@ -134,8 +133,7 @@ static struct expr *rebased(const struct mover *mover, struct variable *object,
                    pc_binary(cx, OP_ADD, start->type, start, pc_copy_expr(cx, offset_cell, NULL)));
 }
 
-/* With no cast from an integer unless it must, so that the driver still knows the pointer's space.
- */
+/* Casts no integer unless it must, so that the driver still knows the pointer's space. */
 static struct expr *restored_pointer(const struct mover *mover, const struct bases *bases,
                                      const struct type *type, const struct expr *offset_cell,
                                      const struct expr *base_cell)
@@ -163,8 +161,7 @@ static struct expr *restored_pointer(const struct mover *mover, const struct bas
     return pointer;
 }
 
-/* A variable that holds pointers takes twice its size: each one's base lies that far past its
- * offset. */
+/* A variable with pointers takes twice its size: each base lies that far past its offset. */
 static void move_pointer(const struct mover *mover, struct stmt *block, struct expr *pointer,
                          const struct expr *offset)
 {
@@ -255,7 +252,7 @@ struct variable *pc_declare_slot(struct context *cx, struct stmt *block, enum tr
 }
 
 void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer transfer,
-                        struct variable *slot, struct expr *rank, struct expr *movers)
+                        struct variable *slot, enum movers movers)
 {
     struct context *cx = slicer->cx;
     const struct type *bytes = pc_pointer_to(cx, &pc_char, SPACE_GLOBAL);
@@ -265,12 +262,13 @@ void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer
                                        pc_spelt(cx, bytes, "$0.shared", pc_use(cx, slot), NULL));
     PC_EACH (object, slicer->shared)
         pc_add_assignment(cx, block, next,
-                          pc_spelt(cx, bytes, "pc_move_shared($*)",
+                          pc_spelt(cx, bytes,
+                                   movers == MOVERS_ALL
+                                       ? "pc_move_shared($*, pc_thread_here(), pc_threads())"
+                                       : "pc_move_shared($*, 0, 1)",
                                    pc_integer(cx, &pc_bool, transfer == TRANSFER_SAVE),
                                    pc_use(cx, next), start_of(slicer, *object, SPACE_SHARED),
-                                   pc_cast(cx, &pc_uint, size_of(slicer, *object)),
-                                   pc_copy_expr(cx, rank, NULL), pc_copy_expr(cx, movers, NULL),
-                                   NULL));
+                                   pc_cast(cx, &pc_uint, size_of(slicer, *object)), NULL));
 }
 
 static void note_shared(struct expr *expr, void *state)

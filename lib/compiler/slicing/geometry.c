@@ -89,9 +89,8 @@ static void spell(struct expr *expr, void *state)
         expr->at = at;
     } else if (expr->kind == EXPR_CALL && pc_map_get(&speller->placed, expr->function)) {
         struct expr *argument = place(speller);
-        if (expr->operands.count < expr->function->parameters.count) {
+        if (expr->operands.count < expr->function->parameters.count)
             PC_PUSH(speller->cx, expr->operands, argument);
-        }
     }
 }
 

@@ -1,7 +1,6 @@
 /*
  * Decides what a paused thread keeps. A variable that is a fixed function of the arguments and the
- * thread's position is computed again instead, which also lets the driver's compiler see through
- * it.
+ * thread's position is computed again instead, which also lets the driver see through it.
  */
 #include "slicer.h"
 
@@ -73,18 +72,37 @@ static void note_dependence(struct variable *variable, enum access access, struc
         dependence->varies |= !variable || !is_fixed(dependence->hoister, variable);
 }
 
+/* Memory may move during a pause, and so change an address's bits or the order of two. */
+static bool reads_address(const struct expr *expr)
+{
+    const bool makes_number = expr->kind == EXPR_CAST
+                                  ? expr->type->kind == TYPE_INTEGER
+                                  : expr->kind == EXPR_BINARY && expr->type->kind != TYPE_POINTER &&
+                                        expr->op != OP_EQUAL && expr->op != OP_NOT_EQUAL;
+    PC_EACH (operand, expr->operands)
+        if ((makes_number && (*operand)->type->kind == TYPE_POINTER) || reads_address(*operand))
+            return true;
+    return false;
+}
+
+static bool has_fixed_value(struct hoister *hoister, struct expr *value)
+{
+    struct dependence dependence = {hoister,
+                                    !value || !pc_is_harmless(value) || reads_address(value)};
+    if (!dependence.varies)
+        pc_scan(value, &(struct access_visitor){note_dependence, &dependence});
+    return !dependence.varies;
+}
+
 static bool is_fixed(struct hoister *hoister, const struct variable *variable)
 {
     if (variable->space != SPACE_PRIVATE || is_declared_outside(hoister, variable))
         return variable->space == SPACE_PRIVATE;
     struct standing *standing = standing_of(hoister, variable);
     if (!standing->stability) {
-        struct expr *value = pc_only_value(&hoister->slicer->usages, variable);
-        struct dependence dependence = {hoister, !value || !pc_is_harmless(value)};
-        standing->stability = STABILITY_VARIES;
-        if (!dependence.varies)
-            pc_scan(value, &(struct access_visitor){note_dependence, &dependence});
-        standing->stability = dependence.varies ? STABILITY_VARIES : STABILITY_FIXED;
+        standing->stability = STABILITY_VARIES; /* should its value lead back to it */
+        if (has_fixed_value(hoister, pc_only_value(&hoister->slicer->usages, variable)))
+            standing->stability = STABILITY_FIXED;
     }
     return standing->stability == STABILITY_FIXED;
 }
@@ -176,6 +194,8 @@ void pc_hoist_live_variables(struct slicer *slicer)
         if ((*point)->last_id)
             PC_EACH (variable, live)
                 keep(&hoister, *point, *variable);
+        (*point)->is_fixed =
+            (*point)->stmt->kind == STMT_IF && has_fixed_value(&hoister, (*point)->stmt->expr);
     }
     pc_visit(slicer->unit->kernel->body,
              &(struct visitor){.stmt = remove_declaration, .state = &hoister});

@@ -39,19 +39,28 @@ static void spell_meets(struct slicer *slicer)
 struct leaver {
     struct slicer *slicer;
     struct context *cx;
-    /* Only with shared memory, which the block's last thread to leave must save. */
+    /* Only with shared memory and threads that pause apart: the last to leave must save it. */
     struct label *last_out;
 };
 
-static void add_exit(struct slicer *slicer, struct stmt *block)
+static bool leaves_at_exit(const struct slicer *slicer)
+{
+    return slicer->program->is_cut && !slicer->program->thread_cost;
+}
+
+static void add_return(struct slicer *slicer, struct stmt *block)
 {
     struct context *cx = slicer->cx;
-    if (slicer->program->is_cut && !slicer->program->thread_cost) {
-        PC_SAY(cx, block, "pc_leave(PC_THIS_LAUNCH)");
-        if (pc_has_native_meets(&cx->request->target))
-            PC_SAY(cx, block, "pc_exit()");
-    }
+    if (leaves_at_exit(slicer) && pc_has_native_meets(&cx->request->target))
+        PC_SAY(cx, block, "pc_exit()");
     pc_add(cx, block, pc_stmt(cx, STMT_RETURN, block->at));
+}
+
+static void add_exit(struct slicer *slicer, struct stmt *block)
+{
+    if (leaves_at_exit(slicer))
+        PC_SAY(slicer->cx, block, "pc_leave(PC_THIS_LAUNCH)");
+    add_return(slicer, block);
 }
 
 /* How a thread leaves a block that has started, whether it has finished or paused. */
@@ -105,6 +114,8 @@ static void add_pause(const struct leaver *leaver, struct point *point)
     struct variable *slot = pc_declare_slot(cx, block, TRANSFER_SAVE);
     PC_SAY(cx, block, "pc_resume_cell($0) = $1", pc_use(cx, slot), pc_number(cx, point->id));
     pc_transfer_variables(leaver->slicer, block, TRANSFER_SAVE, slot, &point->live);
+    if (leaver->slicer->pauses_together)
+        pc_transfer_shared(leaver->slicer, block, TRANSFER_SAVE, slot, MOVERS_ALL);
     add_departure(leaver, block);
 }
 
@@ -116,7 +127,7 @@ static void add_last_out(const struct leaver *leaver, struct stmt *block)
     struct stmt *paused =
         pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_unit_has_paused(PC_THIS_LAUNCH)", NULL));
     pc_transfer_shared(slicer, paused, TRANSFER_SAVE, pc_declare_slot(cx, paused, TRANSFER_SAVE),
-                       pc_number(cx, 0), pc_number(cx, 1));
+                       MOVERS_ONE);
     add_exit(slicer, block);
 }
 
@@ -141,14 +152,14 @@ void pc_meet_in_place(struct slicer *slicer, struct stmt *body, struct expr *run
     if (slicer->rendezvous)
         leaver.last_out = pc_label(cx, "pc_last_out");
     if (runs)
-        add_exit(slicer, pc_add_if(cx, body, pc_unary(cx, OP_NOT, &pc_bool, runs)));
+        add_return(slicer, pc_add_if(cx, body, pc_unary(cx, OP_NOT, &pc_bool, runs)));
     pc_add(cx, body, block);
     if (slicer->pauses) {
         struct stmt *resumed = pc_add_resumption(slicer, block, slicer->resume, NULL);
         add_departure(
             &leaver,
             pc_add_if(cx, resumed, pc_unary(cx, OP_NOT, &pc_bool, pc_use(cx, slicer->resume))));
-        pc_add_dispatch(slicer, block, true);
+        pc_add_dispatch(slicer, resumed);
     }
     depart_instead_of_returning(&leaver, source);
     pc_add(cx, block, source);

@@ -151,7 +151,6 @@ static struct expr *expand_call(struct inliner *inliner, struct stmt *block, str
     struct variable *result = declare_result(cx, block, callee->result);
     pc_fall_out_of(cx, callee->body, result);
     expand_block(inliner, pc_add(cx, block, callee->body));
-
     return result ? pc_use(cx, result) : nothing(cx);
 }
 

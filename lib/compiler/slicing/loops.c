@@ -16,7 +16,6 @@ enum {
 struct checker {
     struct slicer *slicer;
     struct context *cx;
-
     const struct limit *gauge; /* the outermost loop's, if it tells how far the thread has come */
     unsigned depth;            /* in long loops */
 };
@@ -46,9 +45,7 @@ static struct point *add_point(struct checker *checker, struct stmt *block)
 {
     struct context *cx = checker->cx;
     struct point *point = PC_NEW(cx, struct point);
-
     point->landing = pc_add_jump(cx, block, STMT_LABEL, pc_label(cx, "pc_point"));
-
     PC_PUSH(cx, checker->slicer->points, point);
     return point;
 }
@@ -72,11 +69,12 @@ static void add_check(struct checker *checker, struct stmt *block, struct point 
     struct context *cx = checker->cx;
     struct slicer *slicer = checker->slicer;
     pc_add_assignment(cx, block, slicer->fuel, full_tank(checker));
-    point->pause = pc_add_if(cx, block,
-                             pc_spelt(cx, &pc_bool,
-                                      slicer->pauses_together ? "pc_block_any(pc_should_pause(&$0))"
-                                                              : "pc_should_pause(&$0)",
-                                      pc_use(cx, slicer->limit), NULL));
+    point->pause =
+        pc_add_if(cx, block,
+                  pc_spelt(cx, &pc_bool,
+                           slicer->pauses_together ? "pc_vote_in_step(pc_has_reached($0))"
+                                                   : "pc_has_reached($0)",
+                           pc_use(cx, slicer->limit), NULL));
     const struct limit *gauge = checker->gauge;
     PC_SAY(cx, point->pause, "pc_note_pause(PC_THIS_LAUNCH, $0, $1, $2)",
            pc_number(cx, pc_add_site(slicer, point->stmt->at, (struct program_site){0})),
@@ -119,13 +117,13 @@ static struct expr *strip_turns(struct context *cx, const struct limit *limit, s
         most, NULL);
 }
 
-/* Fixed here, never by the slice: a strip's first turn may fuse multiply-adds in a way of its own.
- */
+/* Never set by the slice: a strip's first turn may fuse multiply-adds in a way of its own. */
 static uint64_t strip_length(struct context *cx, uint64_t turn_cost)
 {
     uint64_t turns = cx->request->check_every_turn ? 0 : pc_strip_cost(cx) / turn_cost;
     uint64_t multiple = turn_cost <= TINY_COST ? TINY_GROUP : USUAL_UNROLL;
-    return turns > multiple ? turns - turns % multiple : power_of_two_within(turns);
+    return turns > multiple ? (turns + multiple / 2) / multiple * multiple
+                            : power_of_two_within(turns);
 }
 
 static uint64_t group_size(struct context *cx, const struct stmt *loop,
@@ -137,8 +135,7 @@ static uint64_t group_size(struct context *cx, const struct stmt *loop,
     return group < MAX_GROUP ? group : MAX_GROUP;
 }
 
-/* Drivers do not unroll a loop that may end early, and unroll a tiny one too little to pay for
- * strips. */
+/* Drivers unroll no loop that may end early, and a tiny one too little to pay for strips. */
 static uint64_t sure_group_size(struct context *cx, const struct stmt *loop,
                                 const struct loop_facts *facts)
 {
@@ -208,21 +205,71 @@ static struct stmt *duplicate(struct context *cx, struct stmt *stmt)
     return pc_copy_stmt(cx, stmt, &keeper.renamed);
 }
 
+/* What the innermost counted loop is made of, once it has been taken apart. */
+struct strip {
+    const struct loop_facts *facts;
+    struct stmt *block, *turn;
+    struct expr *condition; /* the source's, in which limit.test is replaced */
+    struct variable *turns;
+    struct label *done;
+};
+
 /* Runs most of a strip's turns in unrolled groups, which need no test of the counter. */
-static void add_sure_groups(struct context *cx, struct stmt *block, const struct expr *other_tests,
-                            struct stmt *turn, struct variable *turns, uint64_t size,
-                            struct label *done)
+static void add_sure_groups(struct context *cx, const struct strip *strip, uint64_t size)
 {
     struct stmt *groups = pc_add_nest(
-        cx, block, STMT_LOOP,
-        pc_binary(cx, OP_GREATER_EQUAL, &pc_bool, pc_use(cx, turns), pc_number(cx, size)));
-    groups->step = pc_assign(cx, pc_use(cx, turns), pc_number(cx, size));
+        cx, strip->block, STMT_LOOP,
+        pc_binary(cx, OP_GREATER_EQUAL, &pc_bool, pc_use(cx, strip->turns), pc_number(cx, size)));
+    groups->step = pc_assign(cx, pc_use(cx, strip->turns), pc_number(cx, size));
     groups->step->op = OP_SUBTRACT;
     groups->unroll = 1;
     struct stmt *group = add_unrolled(cx, groups->body, size);
+    pc_add_goto_unless(cx, group, copy(cx, strip->condition), strip->done);
+    pc_add(cx, group, duplicate(cx, strip->turn));
+}
 
-    pc_add_goto_unless(cx, group, copy(cx, other_tests), done);
-    pc_add(cx, group, duplicate(cx, turn));
+static struct stmt *add_strip_loop(struct context *cx, const struct strip *strip,
+                                   struct variable *left, struct expr *right)
+{
+    struct expr *test = strip->facts->limit.test;
+    *test = *pc_binary(cx, OP_NOT_EQUAL, test->type, pc_use(cx, left), right);
+    struct stmt *loop = pc_add_nest(cx, strip->block, STMT_LOOP, strip->condition);
+    loop->body = strip->turn;
+    return loop;
+}
+
+static struct variable *declare_end(struct context *cx, const struct strip *strip)
+{
+    const struct limit *limit = &strip->facts->limit;
+    return pc_declare(cx, strip->block, "pc_end", pc_unqualified(cx, limit->variable->type),
+                      counter_after(cx, limit, strip->turns));
+}
+
+/* With the counter in the test, the driver steps pointers along arrays as in the source's loop. */
+static struct stmt *run_to_end(struct context *cx, const struct strip *strip)
+{
+    struct stmt *loop =
+        add_strip_loop(cx, strip, strip->facts->limit.variable, pc_use(cx, declare_end(cx, strip)));
+    loop->tests_last = true;
+    return loop;
+}
+
+static struct stmt *count_down(struct context *cx, const struct strip *strip, uint64_t group)
+{
+    const struct limit *limit = &strip->facts->limit;
+    /* The driver can then drop the counting from a body that never looks at the counter. */
+    const bool skips_counting =
+        !strip->facts->may_end_early && is_only_counted(strip->turn, limit->variable);
+    struct variable *end = skips_counting ? declare_end(cx, strip) : NULL;
+    if (group > 1) {
+        *limit->test = *pc_integer(cx, limit->test->type, 1);
+        add_sure_groups(cx, strip, group);
+    }
+    struct stmt *loop = add_strip_loop(cx, strip, strip->turns, pc_number(cx, 0));
+    loop->step = pc_unary(cx, OP_POST_DECREMENT, &pc_uint, pc_use(cx, strip->turns));
+    if (end)
+        pc_add_assignment(cx, strip->block, limit->variable, pc_use(cx, end));
+    return loop;
 }
 
 /* The strip keeps the loop's own shape, so that the driver makes the same code of it. */
@@ -232,36 +279,23 @@ static void strip_counted(struct checker *checker, struct point *point,
     struct context *cx = checker->cx;
     struct stmt *loop = point->stmt;
     const struct limit *limit = &facts->limit;
-    struct expr *condition = loop->expr;
+    struct strip strip = {.facts = facts, .condition = loop->expr, .done = done};
     loop->expr = NULL;
-    struct stmt *turn = pc_take_turn(cx, loop, done);
+    strip.turn = pc_take_turn(cx, loop, done);
+    strip.block = loop->body;
     loop->expr = copy(cx, limit->test);
 
     struct expr *most = pc_number(cx, strip_length(cx, facts->turn.cost));
-    struct variable *turns =
-        pc_declare(cx, loop->body, "pc_turns", &pc_uint, strip_turns(cx, limit, most));
+    strip.turns = pc_declare(cx, loop->body, "pc_turns", &pc_uint, strip_turns(cx, limit, most));
     burn(checker, loop->body,
-         pc_binary(cx, OP_MULTIPLY, &pc_int, pc_cast(cx, &pc_int, pc_use(cx, turns)),
+         pc_binary(cx, OP_MULTIPLY, &pc_int, pc_cast(cx, &pc_int, pc_use(cx, strip.turns)),
                    fuel_for(checker, facts->turn.cost)));
-    uint64_t group = sure_group_size(cx, loop, facts);
-    struct variable *end = NULL;
-    if (!facts->may_end_early && is_only_counted(turn, limit->variable))
-        end = pc_declare(cx, loop->body, "pc_end", pc_unqualified(cx, limit->variable->type),
-                         counter_after(cx, limit, turns));
-    if (group > 1) {
-        *limit->test = *pc_integer(cx, limit->test->type, 1);
-        add_sure_groups(cx, loop->body, condition, turn, turns, group, done);
-    }
-    *limit->test =
-        *pc_binary(cx, OP_NOT_EQUAL, limit->test->type, pc_use(cx, turns), pc_number(cx, 0));
-    struct stmt *strip = pc_add_nest(cx, loop->body, STMT_LOOP, condition);
-    strip->body = turn;
-    strip->step = pc_unary(cx, OP_POST_DECREMENT, &pc_uint, pc_use(cx, turns));
-    strip->unroll = loop->unroll == UNROLL_FULLY ? 0 : loop->unroll;
+    const uint64_t group = sure_group_size(cx, loop, facts);
+    const bool indexes = group == 1 && !facts->may_end_early && steps_by_one(limit) &&
+                         !is_only_counted(strip.turn, limit->variable);
+    struct stmt *turns = indexes ? run_to_end(cx, &strip) : count_down(cx, &strip, group);
+    turns->unroll = loop->unroll == UNROLL_FULLY ? 0 : loop->unroll;
 
-    /* The driver can then drop the counting from a body that never looks at the counter. */
-    if (end)
-        pc_add_assignment(cx, loop->body, limit->variable, pc_use(cx, end));
     struct expr *has_ended = pc_unary(cx, OP_NOT, &pc_bool, copy(cx, loop->expr));
     if (facts->has_other_tests)
         has_ended = pc_binary(cx, OP_OR, &pc_bool, copy(cx, limit->test), has_ended);
@@ -325,9 +359,9 @@ static void check_loop(struct checker outer, struct stmt *stmt)
         pc_test_reach(outer.slicer, stmt, &facts->limit, loop->at);
     struct point *point = add_point(&outer, stmt);
     point->stmt = pc_add(cx, stmt, loop);
+    point->counter = facts->limit.variable;
 
     struct checker checker = outer;
-
     checker.depth += pauses;
     if (!outer.depth && is_gauge(facts))
         checker.gauge = &facts->limit;
@@ -380,7 +414,6 @@ static void check_statement(struct checker *checker, struct stmt *stmt)
         check_block(checker, stmt);
     } else if (stmt->kind == STMT_LOOP) {
         check_loop(*checker, stmt);
-
     } else {
         check_statement(checker, stmt->body);
         check_statement(checker, stmt->otherwise);
@@ -391,8 +424,7 @@ void pc_add_checks(struct slicer *slicer)
 {
     struct context *cx = slicer->cx;
     struct checker checker = {.slicer = slicer, .cx = cx};
-    if (slicer->pauses) {
+    if (slicer->pauses)
         slicer->fuel = pc_declare(cx, slicer->prologue, "pc_fuel", &pc_int, full_tank(&checker));
-    }
     check_statement(&checker, slicer->unit->kernel->body);
 }

@@ -242,8 +242,7 @@ static void track_call(struct tracker *tracker, const struct expr *call)
     store(tracker, &holders, &values);
 }
 
-/* A cast between pointers that hides what memory holds, as for memcpy, or puts pointers in an
- * arena. */
+/* A cast that hides the pointers that memory holds, as for memcpy, or puts some in an arena. */
 static void track_pun(struct tracker *tracker, const struct expr *cast)
 {
     const struct expr *from = cast->operands.items[0];

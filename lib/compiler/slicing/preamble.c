@@ -53,7 +53,6 @@ const char *pc_preamble(struct context *cx, const struct preamble *needs)
         {"IS_SHORT", needs->is_short},
         {"REPEATS", needs->repeats},
         {"PAUSES", needs->pauses},
-
         {"SHARED_VERDICT", pc_needs_verdict(target, needs)},
         {"WARPS", needs->has_warps},
         {"COUNTS", needs->has_counts},

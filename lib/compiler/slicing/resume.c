@@ -126,13 +126,24 @@ static struct expr *is_resuming(struct dispatcher *dispatcher)
     return resumes_within(dispatcher, 1, UINT32_MAX);
 }
 
-static void dispatch_among(struct dispatcher *dispatcher, struct stmt *start,
+static void dispatch_among(struct dispatcher *dispatcher, struct stmt *hopping,
                            struct point *const *points, size_t count);
+
+static void dispatch_if_resuming(struct dispatcher *dispatcher, struct stmt *start,
+                                 struct point *const *points, size_t count)
+{
+    bool has_stops = false;
+    for (size_t i = 0; i < count; i++)
+        has_stops |= points[i]->last_id != 0;
+    if (has_stops)
+        dispatch_among(dispatcher, pc_add_if(dispatcher->cx, start, is_resuming(dispatcher)),
+                       points, count);
+}
 
 static void pass_through_loop(struct dispatcher *dispatcher, const struct point *point)
 {
     struct stmt *loop = point->stmt, *start = pc_stmt(dispatcher->cx, STMT_BLOCK, loop->at);
-    dispatch_among(dispatcher, start, point->inner.items, point->inner.count);
+    dispatch_if_resuming(dispatcher, start, point->inner.items, point->inner.count);
     pc_start_turns_with(dispatcher->cx, loop, start);
     /* A resumed turn must run in the same copy of the body as any other. */
     loop->unroll = 1;
@@ -144,7 +155,7 @@ static void pass_through_arm(struct dispatcher *dispatcher, struct stmt *arm,
     if (!count)
         return;
     struct stmt *rest = pc_displace(dispatcher->cx, arm);
-    dispatch_among(dispatcher, arm, points, count);
+    dispatch_if_resuming(dispatcher, arm, points, count);
     pc_add(dispatcher->cx, arm, rest);
 }
 
@@ -157,19 +168,34 @@ static void pass_through_branch(struct dispatcher *dispatcher, const struct poin
     for (size_t i = 0; i < split; i++)
         last_in_body =
             point->inner.items[i]->last_id ? point->inner.items[i]->last_id : last_in_body;
-    branch->expr = pc_spelt(cx, &pc_bool, "$0 ? $1 : $2", is_resuming(dispatcher),
-                            compare_resume(dispatcher, OP_LESS_EQUAL, last_in_body),
-                            pc_cast(cx, &pc_bool, branch->expr), NULL);
+    if (!point->is_fixed)
+        branch->expr = pc_spelt(cx, &pc_bool, "$0 ? $1 : $2", is_resuming(dispatcher),
+                                compare_resume(dispatcher, OP_LESS_EQUAL, last_in_body),
+                                pc_cast(cx, &pc_bool, branch->expr), NULL);
     pass_through_arm(dispatcher, branch->body, point->inner.items, split);
     pass_through_arm(dispatcher, branch->otherwise, point->inner.items + split,
                      point->inner.count - split);
+}
+
+static void add_agreement(const struct slicer *slicer, struct stmt *block,
+                          struct variable *variable)
+{
+    struct context *cx = slicer->cx;
+    if (slicer->pauses_together)
+        pc_add_assignment(
+            cx, block, variable,
+            pc_cast(cx, variable->type,
+                    pc_spelt(cx, &pc_ulong, "pc_agreed($0)", pc_use(cx, variable), NULL)));
 }
 
 /* What a thread does on finding that it resumes at this point or within it. */
 static void arrive(struct dispatcher *dispatcher, struct stmt *block, const struct point *point)
 {
     struct context *cx = dispatcher->cx;
-    const variable_list restored = restore_live(dispatcher, block, point);
+    const variable_list restored =
+        point->is_fixed ? (variable_list){0} : restore_live(dispatcher, block, point);
+    if (point->counter)
+        add_agreement(dispatcher->slicer, block, point->counter);
     bool holds_others = point->last_id != point->id;
     if (point->id)
         pc_add_assignment(
@@ -184,7 +210,7 @@ static void arrive(struct dispatcher *dispatcher, struct stmt *block, const stru
 }
 
 /* Where there are several points, the thread hops from each to the next until it finds its own. */
-static void dispatch_among(struct dispatcher *dispatcher, struct stmt *start,
+static void dispatch_among(struct dispatcher *dispatcher, struct stmt *hopping,
                            struct point *const *points, size_t count)
 {
     struct context *cx = dispatcher->cx;
@@ -192,9 +218,7 @@ static void dispatch_among(struct dispatcher *dispatcher, struct stmt *start,
     for (size_t i = 0; i < count; i++)
         if (points[i]->last_id)
             PC_PUSH(cx, stops, points[i]);
-    if (!stops.count)
-        return;
-    struct stmt *hopping = pc_add_if(cx, start, is_resuming(dispatcher));
+
     if (stops.count == 1) {
         arrive(dispatcher, hopping, stops.items[0]);
         pc_add_jump(cx, hopping, STMT_GOTO, stops.items[0]->landing->label);
@@ -217,22 +241,26 @@ static void dispatch_among(struct dispatcher *dispatcher, struct stmt *start,
     }
 }
 
-void pc_add_dispatch(struct slicer *slicer, struct stmt *block, bool restores)
+void pc_add_dispatch(struct slicer *slicer, struct stmt *block)
 {
-    dispatch_among(&(struct dispatcher){.slicer = slicer, .cx = slicer->cx, .restores = restores},
-                   block, slicer->root.inner.items, slicer->root.inner.count);
+    const point_list *points = &slicer->root.inner;
+    const bool restores = slicer->meeting == MEETING_IN_PLACE;
+    struct dispatcher dispatcher = {.slicer = slicer, .cx = slicer->cx, .restores = restores};
+    (restores ? dispatch_among : dispatch_if_resuming)(&dispatcher, block, points->items,
+                                                       points->count);
 }
 
 struct stmt *pc_add_resumption(struct slicer *slicer, struct stmt *block, struct variable *id,
                                struct variable **slot)
 {
     struct context *cx = slicer->cx;
-    struct stmt *resumed = pc_add_if(
-        cx, block, pc_spelt(cx, &pc_bool, "$0 == PC_RESUMES", pc_use(cx, slicer->entry), NULL));
+    struct stmt *resumed =
+        pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", NULL));
     struct variable *kept = pc_declare_slot(cx, resumed, TRANSFER_RESTORE);
     pc_add_assignment(cx, resumed, id,
                       pc_spelt(cx, &pc_uint, "pc_resume_cell($0)", pc_use(cx, kept), NULL));
     PC_SAY(cx, resumed, "pc_resume_cell($0) = 0", pc_use(cx, kept));
+    add_agreement(slicer, resumed, id);
     if (slot)
         *slot = kept;
     return resumed;

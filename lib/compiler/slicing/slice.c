@@ -45,17 +45,19 @@ static struct summary survey_all(struct slicer *slicer, struct needs *needs)
 }
 
 /* NVIDIA's barriers overlook threads that have left, as CUDA code expects; OpenCL's do not. */
-static enum meeting choose_meeting(const struct slicer *slicer, unsigned effects)
+static enum meeting choose_meeting(const struct slicer *slicer, const struct summary *kernel)
 {
     const struct request *request = slicer->cx->request;
+    const bool meets = kernel->effects & EFFECT_MEETS;
     if (pc_has_free_barriers(&request->target))
         return MEETING_IN_PLACE;
     if (slicer->pauses)
-        return (effects & EFFECT_MEETS) || slicer->shared.count ? MEETING_CENTRAL
-                                                                : MEETING_IN_PLACE;
-    return (effects & EFFECT_MEETS) && request->language != request->target.dialect
-               ? MEETING_CENTRAL
-               : MEETING_IN_PLACE;
+        return meets || slicer->shared.count ? MEETING_CENTRAL : MEETING_IN_PLACE;
+    /* OpenCL C is right as it stands, unless its returns have to report that they were reached. */
+    const bool is_changed =
+        request->language == DIALECT_CUDA || (slicer->program->is_cut && kernel->long_depth);
+    return meets && request->target.dialect == DIALECT_OPENCL && is_changed ? MEETING_CENTRAL
+                                                                            : MEETING_IN_PLACE;
 }
 
 static void stop_at_assertion(struct stmt *stmt, void *state)
@@ -84,7 +86,6 @@ static void find_points(struct slicer *slicer)
     pc_add_checks(slicer);
     pc_nest_points(slicer);
     pc_follow_flow(slicer);
-
     pc_number_points(slicer);
     pc_follow_pointers(slicer);
     pc_hoist_live_variables(slicer);
@@ -93,8 +94,8 @@ static void find_points(struct slicer *slicer)
 static struct expr *locate(struct slicer *slicer, struct expr *repeat)
 {
     struct context *cx = slicer->cx;
-    return pc_spelt(cx, &pc_bool, "pc_locate(&$0, PC_THIS_LAUNCH, $1, $2)",
-                    pc_use(cx, slicer->here), pc_use(cx, slicer->entry), repeat, NULL);
+    return pc_spelt(cx, &pc_bool, "pc_locate(&$0, PC_THIS_LAUNCH, $1)", pc_use(cx, slicer->here),
+                    repeat, NULL);
 }
 
 /* Several blocks then share one entry test, and the hardware's own cost of starting a block. */
@@ -120,27 +121,25 @@ static struct expr *add_entry(struct slicer *slicer, struct stmt *body,
         struct stmt *resumed =
             pc_add_if(cx, body, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", NULL));
         pc_transfer_shared(slicer, resumed, TRANSFER_RESTORE,
-                           pc_declare_slot(cx, resumed, TRANSFER_RESTORE),
-                           pc_spelt(cx, &pc_uint, "pc_thread()", NULL),
-                           pc_spelt(cx, &pc_uint, "pc_threads()", NULL));
+                           pc_declare_slot(cx, resumed, TRANSFER_RESTORE), MOVERS_ALL);
     }
     pc_add_declaration(cx, body, slicer->limit, NULL);
     struct expr *enters =
-        pc_spelt(cx, &pc_uint, "pc_enter(PC_THIS_LAUNCH, &$0)", pc_use(cx, slicer->limit), NULL);
+        pc_spelt(cx, &pc_bool, "pc_enter(PC_THIS_LAUNCH, &$0)", pc_use(cx, slicer->limit), NULL);
     if (pc_needs_verdict(&cx->request->target, needs)) {
         struct variable *verdict = pc_shared_variable(cx, "pc_verdict", &pc_uint);
-        enters = pc_spelt(cx, &pc_uint, "pc_enter(PC_THIS_LAUNCH, &$0, &$1)",
+        enters = pc_spelt(cx, &pc_bool, "pc_enter(PC_THIS_LAUNCH, &$0, &$1)",
                           pc_use(cx, slicer->limit), pc_use(cx, verdict), NULL);
     }
-    slicer->entry = pc_declare(cx, body, "pc_entry", &pc_uint, enters);
+    struct variable *entered = pc_declare(cx, body, "pc_entered", &pc_bool, enters);
     slicer->here = pc_declare(cx, body, "pc_here", pc_opaque(cx, "pc_place"), NULL);
     if (needs->repeats) {
         repeat_blocks(slicer);
-        return pc_cast(cx, &pc_bool, pc_use(cx, slicer->entry));
+        return pc_use(cx, entered);
     }
     /* A skipped thread still passes through a central kernel's prologue, which needs its place. */
     return pc_spelt(cx, &pc_bool, needs->meets_centrally ? "$0 && $1" : "$1 && $0",
-                    locate(slicer, pc_number(cx, 0)), pc_use(cx, slicer->entry), NULL);
+                    locate(slicer, pc_number(cx, 0)), pc_use(cx, entered), NULL);
 }
 
 static void add_parameter(struct slicer *slicer, const char *name, const struct type *type)
@@ -193,7 +192,7 @@ static void rewrite(struct slicer *slicer, struct preamble *needs)
     /* Before the entry test, which is the barrier that their first values need. */
     if (needs->meets_centrally)
         pc_prepare_meeting(slicer, body);
-    else if (slicer->pauses && slicer->shared.count)
+    else if (slicer->pauses && slicer->shared.count && !slicer->pauses_together)
         pc_count_departures(slicer, body);
     struct expr *runs = program->is_cut ? add_entry(slicer, body, needs) : NULL;
     (needs->meets_centrally ? pc_meet_centrally : pc_meet_in_place)(slicer, body, runs);
@@ -219,12 +218,12 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
 
     /* Inlining shows which of the helpers' loops are short after all. */
     slicer.pauses = may_pause && kernel.long_depth;
-    slicer.meeting = choose_meeting(&slicer, kernel.effects);
+    slicer.meeting = choose_meeting(&slicer, &kernel);
     pc_inline_helpers(&slicer);
     pc_copy_changed_parameters(&slicer);
     kernel = *pc_survey_function(&slicer.survey, unit->kernel);
     slicer.pauses &= kernel.long_depth > 0;
-    slicer.meeting = choose_meeting(&slicer, kernel.effects);
+    slicer.meeting = choose_meeting(&slicer, &kernel);
     if (slicer.meeting == MEETING_CENTRAL && !slicer.pauses && pc_meets_in_step(&slicer))
         slicer.meeting = MEETING_IN_PLACE;
 
@@ -238,7 +237,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
                           program->thread_cost <= MAX_REPEATED_COST &&
                           pc_has_free_barriers(&cx->request->target);
     slicer.pauses_together =
-        slicer.pauses && slicer.meeting == MEETING_IN_PLACE && !kernel.is_long_apart;
+        slicer.pauses && slicer.meeting == MEETING_IN_PLACE && pc_loops_in_step(&slicer);
     if (cx->request->packed)
         unit->launch_bounds[0] = unit->launch_bounds[1] = 0;
     rewrite(&slicer, &needs.preamble);

@@ -14,18 +14,25 @@ typedef PC_LIST(struct point *) point_list;
 
 /* A meet or a loop's head, where a thread may stop and resume; or a loop or branch around one. */
 struct point {
-
     struct stmt *landing; /* a label just before it */
     struct stmt *stmt;    /* the loop, the branch, or the statement that meets */
-    struct stmt *pause;   /* the block that runs when the thread's time is up; or NULL */
     point_list inner;
-    size_t first_otherwise;   /* of a branch: where its else's points begin among them */
-    struct expr *meet;        /* the barrier, vote or shuffle; NULL for a loop */
-    bool is_for_part_of_warp; /* its mask is not known to name every lane */
-    bool may_miss_a_thread;   /* a meet that a paused thread could be missing from */
-    unsigned id;              /* from 1, once a thread can stop here */
-    unsigned last_id;         /* the highest here or inside */
+    unsigned id;      /* from 1, once a thread can stop here */
+    unsigned last_id; /* the highest here or inside */
     variable_list live;
+
+    /* Of a loop. */
+    struct stmt *pause;       /* the block that runs when the thread's time is up; or NULL */
+    struct variable *counter; /* or NULL */
+
+    /* Of a branch. */
+    size_t first_otherwise; /* where its else's points begin among the inner ones */
+    bool is_fixed;          /* its condition still gives the same answer after a pause */
+
+    /* Of a meet. */
+    struct expr *meet;        /* the barrier, vote or shuffle */
+    bool is_for_part_of_warp; /* its mask is not known to name every lane */
+    bool may_miss_a_thread;   /* a paused thread could be missing from it */
 };
 
 struct slicer {
@@ -38,11 +45,10 @@ struct slicer {
 
     bool pauses;
     enum meeting meeting;
-    struct point root;    /* holds the outermost points */
-    point_list points;    /* all of them */
-    bool pauses_together; /* a block's threads all pause at once, by a vote */
-    struct variable *entry,
-        *here; /* what pc_enter said, and the pc_place; NULL in a whole launch */
+    struct point root;     /* holds the outermost points */
+    point_list points;     /* all of them */
+    bool pauses_together;  /* a block's threads all pause at once, by a vote */
+    struct variable *here; /* the pc_place; NULL in a whole launch */
     struct variable *fuel, *limit, *resume;
     struct variable *rendezvous; /* in shared memory: the count of departures, or the pc_room */
     struct stmt *prologue;       /* declarations moved to the top, where every path sees them */
@@ -108,9 +114,10 @@ unsigned pc_add_site(struct slicer *slicer, struct place at, struct program_site
 
 /* ---- in_step.c ---- */
 
-/* After inlining: whether the only meets are plain barriers that every thread of a block reaches.
- */
+/* Both follow inlining. Whether the only meets are plain barriers that all of a block reaches. */
 bool pc_meets_in_step(struct slicer *slicer);
+/* Whether all of a block takes each turn of every long loop, and meets at a barrier in it. */
+bool pc_loops_in_step(struct slicer *slicer);
 
 /* ---- loops.c ---- */
 
@@ -158,9 +165,9 @@ void pc_hoist_live_variables(struct slicer *slicer);
 enum transfer { TRANSFER_SAVE, TRANSFER_RESTORE };
 void pc_transfer_variables(struct slicer *slicer, struct stmt *block, enum transfer transfer,
                            struct variable *slot, const variable_list *variables);
-/* `rank` and `movers` share the work among the threads present. */
+enum movers { MOVERS_ONE, MOVERS_ALL }; /* the threads of the block that share the work */
 void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer transfer,
-                        struct variable *slot, struct expr *rank, struct expr *movers);
+                        struct variable *slot, enum movers movers);
 void pc_find_shared(struct slicer *slicer);
 struct variable *pc_declare_slot(struct context *cx, struct stmt *block, enum transfer transfer);
 
@@ -170,11 +177,12 @@ struct variable *pc_declare_slot(struct context *cx, struct stmt *block, enum tr
 void pc_nest_points(struct slicer *slicer);
 /* Numbers the points where threads stop. */
 void pc_number_points(struct slicer *slicer);
-/* Adds the jumps that lead a resumed thread to its point, restoring variables on the way if asked.
+/*
+ * Adds the jumps that lead a resumed thread to its point. Meeting in place, only such threads may
+ * come to the block, and they restore their variables on the way.
  */
-void pc_add_dispatch(struct slicer *slicer, struct stmt *block, bool restores);
-/* Adds the block that a resumed thread runs first, in which it takes its point's id from its slot.
- */
+void pc_add_dispatch(struct slicer *slicer, struct stmt *block);
+/* Adds the block that a resumed thread runs first, where it takes its point's id from its slot. */
 struct stmt *pc_add_resumption(struct slicer *slicer, struct stmt *block, struct variable *id,
                                struct variable **slot);
 
@@ -183,8 +191,7 @@ struct stmt *pc_add_resumption(struct slicer *slicer, struct stmt *block, struct
 /* These two start the word or the room in shared memory that the way of meeting needs. */
 void pc_count_departures(struct slicer *slicer, struct stmt *body);
 void pc_prepare_meeting(struct slicer *slicer, struct stmt *body);
-/* Each adds the user's code to the new body. `runs` is the entry test, or NULL for a whole launch.
- */
+/* Each adds the user's code to the new body. `runs` is the entry test; NULL in a whole launch. */
 void pc_meet_in_place(struct slicer *slicer, struct stmt *body, struct expr *runs);
 void pc_meet_centrally(struct slicer *slicer, struct stmt *body, struct expr *runs);
 

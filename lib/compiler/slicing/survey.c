@@ -35,7 +35,6 @@ static void add(struct summary *sum, struct summary part)
     sum->cost = sum->cost + part.cost < max_cost ? sum->cost + part.cost : max_cost;
     sum->effects |= part.effects;
     sum->long_depth = sum->long_depth > part.long_depth ? sum->long_depth : part.long_depth;
-    sum->is_long_apart |= part.is_long_apart;
 }
 
 static struct summary summarise_call(struct survey *survey, struct function *callee)
@@ -180,9 +179,7 @@ static struct summary survey_loop(struct surveyor *surveyor, const stmt_list *si
     facts->is_long = turns->most > 1 && !is_short;
     return (struct summary){.cost = facts->is_long ? 1 : (uint64_t)cost,
                             .effects = facts->turn.effects,
-                            .long_depth = facts->turn.long_depth + facts->is_long,
-                            .is_long_apart = facts->turn.is_long_apart ||
-                                             (facts->is_long && !facts->is_in_step)};
+                            .long_depth = facts->turn.long_depth + facts->is_long};
 }
 
 struct sizing {
@@ -274,7 +271,6 @@ const struct summary *pc_survey_function(struct survey *survey, struct function 
 {
     struct surveyor surveyor = {.survey = survey,
                                 .usages = pc_find_usages(survey->cx, function->body)};
-
     survey->usages = &surveyor.usages;
     struct summary *summary = PC_NEW(survey->cx, struct summary);
     *summary = survey_block(&surveyor, function->body);

@@ -13,7 +13,6 @@ struct summary {
     uint64_t cost; /* in simple instructions, leaving out the turns of long loops */
     unsigned effects;
     unsigned long_depth; /* of its deepest nest of long loops; 0 when it has none */
-    bool is_long_apart;  /* one of them is not taken in step by a whole block */
 };
 
 /* A comparison of a variable with something that the loop leaves alone. */
@@ -35,9 +34,8 @@ struct loop_facts {
     bool is_long;
     bool is_counted; /* the limit tells how many more turns are sure to come */
     bool is_uniform; /* every thread of a block takes the same turns, each to its end */
-    bool is_in_step; /* and meets the others in each */
-    /* A nest that is short after all, and costs small_cost, while these lie within +-small_bound.
-     */
+
+    /* While these lie within +-small_bound, the nest is short after all and costs small_cost. */
     variable_list small_when;
     uint64_t small_bound, small_cost;
     bool has_other_tests;

@@ -48,7 +48,11 @@ PC_FUNCTION bool pc_is_late(PC_LAUNCH)
     return pc_now() >= deadline || (PC_PAUSES && !PC_PTX && pc_peek(&PC_REPORT->paused));
 }
 
-/* A thread keeps its deadline in one register, to about a microsecond. */
+/*
+ * A thread keeps its deadline in one register, to about a microsecond, since no volatile load or
+ * atomic may lie on a path that goes on round a loop. NVIDIA's compiler takes such a loop for a
+ * spin wait, and then the lanes that part in it never run together again.
+ */
 #define pc_limit_at(time) ((pc_u32)((time) >> 10))
 #define pc_limit(launch) pc_limit_at(pc_deadline(launch))
 #define pc_has_reached(limit) ((int)(pc_limit_at(pc_now()) - (limit)) >= 0)
@@ -59,7 +63,7 @@ PC_FUNCTION bool pc_is_late(PC_LAUNCH)
 #define pc_has_reached(limit) (!(limit)--)
 #endif
 
-#define pc_is_resumed(slice) (PC_PAUSES && pc_unit() < (slice)->resumed)
+#define pc_is_resumed(slice) (PC_PAUSES && pc_rarely(pc_unit() < (slice)->resumed))
 
 /* Bank 0 is the one to resume from, and bank 1 the one to fill. */
 #define pc_owners(bank) ((PC_GLOBAL pc_u32 *)(banks + slice->bank_at[bank]))
@@ -104,34 +108,33 @@ PC_FUNCTION bool pc_first_thread_enters(PC_LAUNCH)
         pc_stamp_deadline(PC_SAME_LAUNCH);
         control->reports[~slice->serial & 1] = blank;
     }
+    if (pc_is_resumed(slice)) {
+        pc_owners(0)[pc_resumed_index()] = 0;
+        return true;
+    }
+    bool skips = pc_should_skip(PC_SAME_LAUNCH);
     /* A short unit that has started is as good as finished, and its exits stay untouched. */
-    if (PC_IS_SHORT)
+    if (PC_IS_SHORT || skips)
         pc_leave(PC_SAME_LAUNCH);
-    if (!pc_is_resumed(slice))
-        return !pc_should_skip(PC_SAME_LAUNCH);
-    pc_owners(0)[pc_resumed_index()] = 0;
-    return true;
+    return !skips;
 }
 
-enum { PC_SKIPS, PC_STARTS, PC_RESUMES };
-#define pc_entry_if(runs) (!(runs) ? PC_SKIPS : pc_is_resumed(slice) ? PC_RESUMES : PC_STARTS)
-
 /*
- * What this unit does; and, for pc_has_reached, when its threads pause. Wherever threads may meet
- * or pause, it is also a barrier.
+ * Whether this unit runs; and, for pc_has_reached, when its threads pause. Wherever threads may
+ * meet or pause, it is also a barrier.
  */
 #if PC_SHARED_VERDICT
-PC_FUNCTION pc_u32 pc_enter(PC_LAUNCH, pc_u32 *limit, PC_SHARED pc_u32 *verdict)
+PC_FUNCTION bool pc_enter(PC_LAUNCH, pc_u32 *limit, PC_SHARED pc_u32 *verdict)
 {
     if (pc_is_first_thread())
         *verdict = pc_first_thread_enters(PC_SAME_LAUNCH) ? ~0U : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     *limit = PC_PAUSES ? pc_limit(PC_SAME_LAUNCH) : 0;
     /* PoCL adds barriers to loops that it takes every thread to run, which it judges loosely. */
-    return pc_entry_if(*verdict > (PC_PAUSES ? pc_unit_thread(0) : 0));
+    return *verdict > (PC_PAUSES ? pc_unit_thread(0) : 0);
 }
 #elif PC_PTX || !defined(__OPENCL_VERSION__)
-PC_FUNCTION pc_u32 pc_enter(PC_LAUNCH, pc_u32 *limit)
+PC_FUNCTION bool pc_enter(PC_LAUNCH, pc_u32 *limit)
 {
 #if PC_CLOCK
     /* A block that only copies memory lives for a microsecond, so most get by with one vote. */
@@ -140,23 +143,23 @@ PC_FUNCTION pc_u32 pc_enter(PC_LAUNCH, pc_u32 *limit)
         /* The launch is sure to fit, so there is nothing to vote on. */
         if (!is_ordinary && pc_is_first_thread())
             pc_first_thread_enters(PC_SAME_LAUNCH);
-        return PC_STARTS;
+        return true;
     }
     pc_u64 deadline = is_ordinary ? pc_cached_deadline(PC_SAME_LAUNCH) : 0;
     *limit = pc_limit_at(deadline);
-    if (!pc_rarely(pc_block_any(pc_now() >= deadline)))
-        return PC_STARTS;
+    if (!pc_rarely(pc_vote_in_step(pc_now() >= deadline)))
+        return true;
 #endif
-    bool skips = pc_block_any(!pc_thread_here() && !pc_first_thread_enters(PC_SAME_LAUNCH));
+    bool skips = pc_vote_in_step(!pc_thread_here() && !pc_first_thread_enters(PC_SAME_LAUNCH));
     *limit = PC_PAUSES && !skips ? pc_limit(PC_SAME_LAUNCH) : 0;
-    return pc_entry_if(!skips);
+    return !skips;
 }
 #else
-PC_FUNCTION pc_u32 pc_enter(PC_LAUNCH, pc_u32 *limit)
+PC_FUNCTION bool pc_enter(PC_LAUNCH, pc_u32 *limit)
 {
     if (pc_is_first_thread())
         pc_first_thread_enters(PC_SAME_LAUNCH);
-    return PC_STARTS;
+    return true;
 }
 #endif
 
@@ -170,7 +173,7 @@ typedef struct pc_place {
     ((pc_u32)((pc_u64)((axis).start + (count)) * (axis).multiplier >> (axis).shift))
 
 /* False for a packed or repeated block past the end of the job. */
-PC_FUNCTION bool pc_locate(pc_place *here, PC_LAUNCH, pc_u32 entry, pc_u32 repeat)
+PC_FUNCTION bool pc_locate(pc_place *here, PC_LAUNCH, pc_u32 repeat)
 {
     const pc_u32 packed[3] = {0, PC_PACKED ? slice->pack_mask_y : 0,
                               PC_PACKED ? slice->pack_mask_z : 0};
@@ -183,7 +186,7 @@ PC_FUNCTION bool pc_locate(pc_place *here, PC_LAUNCH, pc_u32 entry, pc_u32 repea
     }
     here->dimensions = slice->dimensions;
     pc_u32 count = (pc_unit_thread(1) & packed[1]) | (pc_unit_thread(2) & packed[2]);
-    if (PC_PAUSES && entry == PC_RESUMES) {
+    if (pc_is_resumed(slice)) {
         pc_u64 block = pc_slot_at(0, pc_resumed_index())->first_block + count;
         pc_u64 row = block / slice->grid[0];
         here->block[0] = block - row * slice->grid[0];

@@ -3,15 +3,6 @@
 /* A site that the front end lists first in every kernel that pauses. */
 #define PC_SITE_NO_SLOT 1
 
-/*
- * No volatile load or atomic may lie on a path that goes on round a loop. NVIDIA's compiler takes
- * such a loop for a spin wait, and then the lanes that part in it never run together again.
- */
-PC_FUNCTION bool pc_should_pause(pc_u32 *limit)
-{
-    return pc_has_reached(*limit);
-}
-
 #define pc_at_most(room, most) ((room) < (most) ? (pc_u32)(room) : (most))
 
 /* The next strip's turns, for a counter that may move `room` further and still be within bounds. */
@@ -52,25 +43,23 @@ PC_FUNCTION void pc_note_pause(PC_LAUNCH, pc_u32 site, float counter, float boun
 PC_FUNCTION pc_u32 pc_find_slot(PC_LAUNCH)
 {
     const pc_u32 me = pc_unit() + 1;
-    pc_u32 index = pc_first_probe(slice);
+    pc_u32 index = pc_first_probe(slice), owner;
 #pragma unroll 1
     for (pc_u32 probes = slice->slots;; index = pc_next_probe(slice, index)) {
-        pc_u32 owner = pc_peek(&pc_owners(1)[index]);
+        owner = pc_peek(&pc_owners(1)[index]);
         if (!owner)
             owner = pc_atomic_swap_if(&pc_owners(1)[index], 0U, me);
-        if (!owner) {
-            pc_slots_in_use(1)[pc_atomic_add(&PC_REPORT->paused, 1U)] = index;
-            pc_slot_at(1, index)->first_block =
-                pc_is_resumed(slice)
-                    ? pc_slot_at(0, pc_resumed_index())->first_block
-                    : slice->first_block + (pc_unit() - slice->resumed) * slice->unit_blocks;
-        }
-        if (!owner || owner == me)
+        if (!owner || owner == me || !--probes)
             break;
-        if (!--probes) {
-            pc_poke(&PC_REPORT->stop_site, PC_SITE_NO_SLOT);
-            break;
-        }
+    }
+    if (!owner) {
+        pc_slots_in_use(1)[pc_atomic_add(&PC_REPORT->paused, 1U)] = index;
+        pc_slot_at(1, index)->first_block =
+            pc_is_resumed(slice)
+                ? pc_slot_at(0, pc_resumed_index())->first_block
+                : slice->first_block + (pc_unit() - slice->resumed) * slice->unit_blocks;
+    } else if (owner != me) {
+        pc_poke(&PC_REPORT->stop_site, PC_SITE_NO_SLOT);
     }
     return index;
 }
@@ -88,14 +77,34 @@ PC_FUNCTION pc_frame pc_frame_in(const pc_slice *slice, PC_GLOBAL pc_slot *slot)
     return frame;
 }
 
+/* Every field that a frame's address is made from. */
+PC_FUNCTION pc_slice pc_slice_here(pc_slice slice)
+{
+    pc_keep_here(slice.first_block);
+    pc_keep_here(slice.bank_at[0]);
+    pc_keep_here(slice.bank_at[1]);
+    pc_keep_here(slice.slots_at);
+    pc_keep_here(slice.slot_bytes);
+    pc_keep_word_here(slice.serial);
+    pc_keep_word_here(slice.resumed);
+    pc_keep_word_here(slice.slots);
+    pc_keep_word_here(slice.frames_at);
+    pc_keep_word_here(slice.threads);
+    return slice;
+}
+
 PC_FUNCTION pc_frame pc_resumed_frame(PC_LAUNCH)
 {
+    const pc_slice here = pc_slice_here(*slice);
+    slice = &here;
     pc_keep_here(banks);
     return pc_frame_in(slice, pc_slot_at(0, pc_resumed_index()));
 }
 
 PC_FUNCTION pc_frame pc_claim_frame(PC_LAUNCH)
 {
+    const pc_slice here = pc_slice_here(*slice);
+    slice = &here;
     pc_keep_here(control);
     pc_keep_here(banks);
     return pc_frame_in(slice, pc_slot_at(1, pc_find_slot(PC_SAME_LAUNCH)));

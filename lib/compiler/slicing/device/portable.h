@@ -36,7 +36,8 @@ typedef signed char pc_byte;
  * user's loops, where it would hold registers throughout.
  */
 #if PC_PTX
-#define pc_keep_here(pointer) asm volatile("" : "+l"(pointer))
+#define pc_keep_here(wide) asm volatile("" : "+l"(wide))
+#define pc_keep_word_here(word) asm volatile("" : "+r"(word))
 PC_FUNCTION pc_u32 pc_thread_here(void)
 {
     pc_u32 x, y, z;
@@ -45,7 +46,8 @@ PC_FUNCTION pc_u32 pc_thread_here(void)
     return x + pc_unit_size(0) * (y + pc_unit_size(1) * z);
 }
 #else
-#define pc_keep_here(pointer)
+#define pc_keep_here(wide)
+#define pc_keep_word_here(word)
 #define pc_thread_here pc_thread
 #endif
 
@@ -72,8 +74,21 @@ PC_FUNCTION bool pc_block_any(bool mine)
                  : "memory");
     return any;
 }
+
+/*
+ * The same where all threads come by one way. The compiler trusts a warp's vote, but not a block's,
+ * to keep the lanes together, and only then holds what they share in its uniform registers.
+ */
+PC_FUNCTION bool pc_vote_in_step(bool mine)
+{
+    pc_u32 any = pc_block_any(mine);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, -1;"
+                 " selp.u32 %0, 1, 0, p; }"
+                 : "+r"(any));
+    return any;
+}
 #elif !defined(__OPENCL_VERSION__)
-#define pc_block_any __syncthreads_or
+#define pc_vote_in_step __syncthreads_or
 #endif
 
 PC_FUNCTION pc_u64 pc_pick(pc_u32 axis, pc_u64 x, pc_u64 y, pc_u64 z, pc_u64 beyond)

@@ -5,7 +5,7 @@ PC_FUNCTION bool pc_some_thread_paused(PC_LAUNCH)
 {
     pc_keep_here(control);
     pc_u32 site;
-    /* Not a volatile load, for the reason in pause.h. */
+    /* Not a volatile load, for the reason given at pc_limit_at. */
     asm volatile("ld.global.u32 %0, [%1];" : "=r"(site) : "l"(&PC_REPORT->pause_site) : "memory");
     return site;
 }
@@ -46,4 +46,11 @@ PC_FUNCTION bool pc_unit_has_paused(PC_LAUNCH)
         if (owner == pc_unit() + 1)
             break;
     return owner == pc_unit() + 1;
+}
+
+/* For a value that every lane has restored alike; see pc_vote_in_step. */
+PC_FUNCTION pc_u64 pc_agreed(pc_u64 value)
+{
+    return (pc_u64)pc_shuffle(~0U, (pc_u32)(value >> 32), 0, 32) << 32 |
+           pc_shuffle(~0U, (pc_u32)value, 0, 32);
 }
