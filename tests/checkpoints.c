@@ -222,6 +222,9 @@ START_TEST(another_computation_is_refused)
     assert_refused(&changed, "another source");
     changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.flush_denormals = true));
     assert_refused(&changed, "another source");
+    changed.kernel =
+        compile_including("/* one */", PC_KERNEL_OPTIONS(.defines = (const char *[]){"A", NULL}));
+    assert_refused(&changed, "another source");
     changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.whole_launch = true));
     assert_refused(&changed, "another source");
     if (pc_device_get_info(test_device())->has_clock) {

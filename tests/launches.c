@@ -183,6 +183,39 @@ START_TEST(a_wrong_source_is_named)
 }
 END_TEST
 
+START_TEST(null_is_refused_wherever_it_is_given)
+{
+    pc_kernel *echo = test_compile(echo_source, "echo", NULL);
+    pc_buffer *buffer = test_buffer(1, NULL);
+    pc_checkpoint *checkpoint;
+    const pc_status outcomes[] = {
+        pc_device_attachment(NULL, test_device(), NULL, NULL, NULL),
+        pc_buffer_create(NULL, test_device(), 1, NULL),
+        pc_buffer_wrap(NULL, test_device(), &buffer, 1),
+        pc_buffer_wrap(&(pc_buffer *){0}, test_device(), NULL, 1),
+        pc_buffer_write(buffer, 0, 1, NULL),
+        pc_kernel_compile(NULL, test_device(), echo_source, "echo", NULL),
+        pc_kernel_compile(&(pc_kernel *){0}, NULL, echo_source, "echo", NULL),
+        pc_kernel_get_variable(NULL, echo, "x"),
+        pc_kernel_get_variable(&(pc_buffer *){0}, echo, NULL),
+        pc_kernel_set_variable(NULL, "x", buffer),
+        pc_emit(NULL, echo_source, "echo", "cuda", NULL),
+        pc_emit(&(char *){0}, echo_source, "echo", NULL, NULL),
+        pc_checkpoint_open(NULL, "file", 0),
+        pc_checkpoint_open(&checkpoint, NULL, 0),
+        pc_run(echo, ONE_THREAD, (pc_args){NULL, ECHO_PARAMETERS}),
+        pc_job_start(NULL, echo, ONE_THREAD, PC_NO_ARGS),
+        pc_job_wait(NULL),
+    };
+    for (size_t i = 0; i < COUNT(outcomes); i++)
+        ck_assert_msg(outcomes[i] == PC_ERROR_ARGUMENT, "call %zu gave \"%s\"", i,
+                      pc_status_name(outcomes[i]));
+    pc_job_cancel(NULL);
+    pc_job_destroy(NULL);
+    ck_assert(pc_job_poll(NULL, NULL) && !pc_checkpoint_remove(NULL));
+}
+END_TEST
+
 static const char mirror_source[] = SOURCE(
     kernel __attribute__((reqd_work_group_size(4, 1, 1)))
     void mirror(local int *first, global int *out, local int *second) {
@@ -302,6 +335,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_list_of_arguments_arrives);
     tcase_add_test(tests, a_wrong_launch_is_named);
     tcase_add_test(tests, a_wrong_source_is_named);
+    tcase_add_test(tests, null_is_refused_wherever_it_is_given);
     tcase_add_test(tests, local_parameters_take_sizes);
     tcase_add_test(tests, emit_needs_no_device_and_refuses_opencl_c_for_cuda);
     tcase_add_test(tests, variables_are_buffers_that_kernels_can_share);

@@ -165,6 +165,38 @@ START_TEST(only_a_kernel_that_prints_is_waited_for)
 }
 END_TEST
 
+/* The library's own front end does not read this, so it goes to NVRTC as it is. */
+#define BEYOND_THE_FRONT_END "#include <cuda_fp16.h>\n"
+
+START_TEST(variable_with_a_symbol_goes_in_and_comes_back)
+{
+    START();
+    struct rig rig;
+    pc_buffer *bias;
+    int value = 7;
+    rig_open(&rig, "cuda",
+             BEYOND_THE_FRONT_END
+             "__device__ int bias = 5;"
+             "__global__ void work(half *out, int at) { out[at] = __int2half_rn(bias++); }",
+             false, 4096);
+    ASSERT_OK(pc_kernel_get_variable(&bias, rig.kernel, "bias"));
+    ASSERT_OK(pc_buffer_write(bias, 0, sizeof value, &value));
+    ASSERT_OK(count(&rig, 32, 0));
+    ck_assert_int_eq(driver->device_copies, 2);
+    ASSERT_OK(pc_buffer_read(bias, 0, sizeof value, &value));
+    ck_assert_int_eq(value, 7);
+    pc_buffer_destroy(bias);
+
+    pc_kernel *wrong;
+    ASSERT_FAILS(pc_kernel_compile(&wrong, rig.device,
+                                   BEYOND_THE_FRONT_END
+                                   "__global__ void work(half *out) { *out = typo; }",
+                                   "work", NULL),
+                 PC_ERROR_COMPILE, "kernel.cu:2: error", "typo");
+    assert_closes(&rig, true);
+}
+END_TEST
+
 /* The stand-in delays each copy, which exposes a slot that is reused or read too early. */
 START_TEST(staged_copies_wait_for_the_driver)
 {
@@ -214,6 +246,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, large_shared_memory_is_asked_for);
     tcase_add_test(tests, grid_sync_is_launched_cooperatively);
     tcase_add_loop_test(tests, only_a_kernel_that_prints_is_waited_for, 0, 2);
+    tcase_add_test(tests, variable_with_a_symbol_goes_in_and_comes_back);
     tcase_add_test(tests, program_keeps_its_context_and_memory);
     tcase_add_test(tests, staged_copies_wait_for_the_driver);
 }

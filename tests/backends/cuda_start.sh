@@ -49,6 +49,13 @@ test_nvrtc_missing() {
         "install CUDA Toolkit"
 }
 
+test_nvrtc_newer_than_the_driver() {
+    if STAND_IN_VERSION=11020 "$PORTCOMPUTE" devices | grep -q '^cuda 0'; then
+        skip "NVRTC 11 is installed"
+    fi
+    assert_unavailable STAND_IN_VERSION=11020 "too new for a driver that offers CUDA 11"
+}
+
 test_nvrtc_without_the_card() {
     assert_unavailable STAND_IN_ARCH=21 "does not support compute capability 2.1"
 }

@@ -53,6 +53,24 @@ START_TEST(zeroing_keeps_to_its_range)
 }
 END_TEST
 
+START_TEST(zeroing_reaches_far_into_a_buffer)
+{
+    const uint64_t far = (UINT64_C(1) << 31) + 12345;
+    pc_device *device = test_device();
+    SKIP_UNLESS(device->info->max_buffer_bytes > 2 * far, "the device is too small");
+    /* Not through pc_buffer_create, which would touch all of it. */
+    const struct backend *backend = device->backend;
+    device_memory memory;
+    char text[] = "abcd";
+    ASSERT_OK(backend->allocate(device->context, &memory, far + sizeof text));
+    ASSERT_OK(backend->write(device->context, memory, far, sizeof text, text));
+    ASSERT_OK(backend->zero(device->context, memory, far + 1, 2));
+    ASSERT_OK(backend->read(device->context, memory, far, sizeof text, text));
+    backend->free(device->context, memory);
+    ck_assert_mem_eq(text, "a\0\0d", sizeof text);
+}
+END_TEST
+
 START_TEST(arithmetic_rounds_as_on_the_host)
 {
     static const char source[] = SOURCE(__global__ void work(float *x) {
@@ -154,7 +172,8 @@ START_TEST(adopted_device_works_on_the_memory_of_the_program)
 }
 END_TEST
 
-static bool builds_from_cache(const char *statement, struct build_options options)
+/* Hands the driver a kernel with no front end between. */
+static pc_status build(bool *was_cached, const char *statement, struct build_options options)
 {
     pc_device *device = test_device();
     const char *head =
@@ -162,9 +181,25 @@ static bool builds_from_cache(const char *statement, struct build_options option
     struct program program = {.text = test_format("%s int *x) { %s }", head, statement),
                               .entry = "k"};
     struct backend_kernel *kernel;
-    ASSERT_OK(device->backend->build(device->context, &kernel, &program, options));
-    bool was_cached = kernel->was_cached;
+    pc_status status = device->backend->build(device->context, &kernel, &program, options);
+    if (status)
+        return status;
+    *was_cached = kernel->was_cached;
     device->backend->destroy(device->context, kernel);
+    return PC_OK;
+}
+
+START_TEST(compile_error_comes_with_the_log)
+{
+    ASSERT_FAILS(build(&(bool){0}, "*x = typo;", (struct build_options){0}), PC_ERROR_COMPILE,
+                 "typo");
+}
+END_TEST
+
+static bool builds_from_cache(const char *statement, struct build_options options)
+{
+    bool was_cached = false;
+    ASSERT_OK(build(&was_cached, statement, options));
     return was_cached;
 }
 
@@ -185,9 +220,11 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, copies_of_every_size_keep_to_their_range, 0, 2);
     tcase_add_test(tests, zeroing_keeps_to_its_range);
+    tcase_add_test(tests, zeroing_reaches_far_into_a_buffer);
     tcase_add_test(tests, arithmetic_rounds_as_on_the_host);
     tcase_add_loop_test(tests, denormals_are_flushed_only_when_asked, 0, 2);
     tcase_add_test(tests, block_too_large_for_the_registers_still_launches);
     tcase_add_test(tests, adopted_device_works_on_the_memory_of_the_program);
+    tcase_add_test(tests, compile_error_comes_with_the_log);
     tcase_add_test(tests, second_build_comes_from_the_cache);
 }

@@ -18,8 +18,8 @@ struct stand_in_cuda stand_in_cuda;
 static struct stand_in_cuda *const state = &stand_in_cuda;
 
 struct CUmod_st {
-    int threads, shared_bytes;
-    char symbols[1024];
+    int threads, shared_bytes, symbol_count;
+    char symbols[4][1024];
 };
 
 /* A copy to or from pinned memory happens as late as a driver may let it. */
@@ -349,6 +349,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
+    state->device_copies++;
     return copy(to_pointer(to), to_pointer(from), bytes, NULL);
 }
 
@@ -396,7 +397,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name)
 {
-    *address = (uintptr_t)module->symbols;
+    *address = (uintptr_t)module->symbols[module->symbol_count++ % 4];
     return begin_call();
 }
 
@@ -427,7 +428,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     if (result)
         return result;
     if (!function) {
-        report_finished(*(pc_report **)parameters[1]);
+        pc_report *mailbox = *(pc_report **)parameters[1];
+        report_finished(mailbox);
+        *(pc_u64 *)(mailbox + 1) = stream_state() == CUDA_SUCCESS;
         return CUDA_SUCCESS;
     }
     if ((int)(x * y * z) > ((CUmodule)function)->threads)

@@ -17,7 +17,7 @@ struct stand_in_cuda {
     int function_threads; /* the largest block of the next module loaded; 0 for 1024 */
 
     int live_objects, modules_loaded, pushed_contexts;
-    int launches, cooperative_launches, pinned_copies;
+    int launches, cooperative_launches, pinned_copies, device_copies;
     int launches_waited_for; /* a real driver holds back the printf of the rest */
     int misuses; /* calls with no context, and those that a hung driver would not return from */
 
