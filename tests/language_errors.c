@@ -33,7 +33,8 @@ static const struct failing errors[] = {
     {"__device__ void f(float), g();\n" KERNEL("f(p);"), ":3:", "no form of 'f' takes (int *)"},
     {"__device__ void f(long);\n__device__ void f(float);\n" KERNEL("f(1);"), ":4:", "ambiguous"},
     {"struct s { s inner; };\n" KERNEL("s x;"), ":1:", "incomplete"},
-    {"template <int N> __global__ void k() {}", ":1:", "the arguments that it needs"},
+    {"template <int N> __global__ void k() {}",
+     ":1:", "no argument for the template parameter 'N'"},
     {"__global__ void a() {} namespace n { __global__ void b() {} }", ".cu:", "has a, n::b"},
 };
 
@@ -43,8 +44,16 @@ static const struct failing refusals[] = {
     {KERNEL("long double x;"), ":2:", "long double"},
     {KERNEL("__half h;"), ":2:", "half precision"},
     {"texture<float, 1> t;\n" KERNEL("*p = tex1Dfetch(t, 0);"), ":1:", "textures"},
-    {KERNEL("int (*f)(int);"), ":2:", "function pointers"},
-    {KERNEL("auto [a, b] = make_int2(1, 2);"), ":2:", "structured bindings"},
+    {"__global__ void k(int (*f)(int)) {\nf(1); }", ":1:", "come from the host ('f')"},
+    {"__device__ int (*f)(int) = NULL;\n" KERNEL("f(1);"), ":1:", "come from the host ('f')"},
+    {KERNEL("(*(int (**)(int))p)(1);"), ":2:", "nothing in the kernel sets"},
+    {KERNEL("((int (*)(int))p)(1);"), ":2:", "casting to or from a function pointer"},
+    {KERNEL("float (*f)(float) = sqrtf;"), ":2:", "a pointer to the function 'sqrtf'"},
+    {KERNEL("int pair[2]; auto &[a, b] = pair;"), ":2:", "structured bindings"},
+    {"struct e {}; struct a : e { int x; }; struct w { a m; }; struct s : e { w m; };\n" KERNEL(
+         "s x;"),
+     ":1:", "an empty base"},
+    {"__global__ void k(int) {}\n__global__ void k(float) {}", ":2:", "the parameters' types"},
     {"struct s { int a[2], *at; __device__ s(const s &) {}\n__device__ s() : at(a + 1) {} "
      "};" KERNEL("s x;"),
      ":2:", "points into itself"},
@@ -57,7 +66,7 @@ static const struct failing refusals[] = {
     {KERNEL("std::vector<int> v;"), ":2:", "std::vector"},
     {"__global__ void c() {}\n" KERNEL("c<<<1, 1>>>();"), ":3:", "one kernel from another"},
     {"struct s { virtual void f(); };\n" KERNEL("s x;"), ":1:", "virtual functions"},
-    {"struct s { int *p; __device__ ~s() { *p = 1; } };\n" KERNEL("s x;"), ":1:", "destructor"},
+    {"struct s { int *p; __device__ ~s() { *p = 1; } };\n" KERNEL("s x;"), ":3:", "destructor"},
     {"struct a { double d; char c; a(); };\nstruct b : a { char e; };\n" KERNEL("*p = sizeof(b);"),
      ":2:", "padding of a base"},
 };
@@ -146,6 +155,7 @@ static const char *const runaways[] = {
     "template <long N, int D> struct s { enum { v = s<2 * N, D - 1>::v + s<2 * N + 1, D - 1>::v }; "
     "};"
     "template <long N> struct s<N, 0> { enum { v }; };" KERNEL("*p = s<1, 40>::v;"),
+    "template <class... T> __device__ void f(T... x) { f(x..., x...); }" KERNEL("f(1);"),
     "constexpr int f() { for (;;); }" KERNEL("int a[f()];"),
 };
 

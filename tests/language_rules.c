@@ -10,6 +10,9 @@ static const char cuda_cpp[] = {
 static const char cuda_objects[] = {
 #include "tests/language/objects.cu.inc"
 };
+static const char cuda_generic[] = {
+#include "tests/language/generic.cu.inc"
+};
 static const char opencl_c[] = {
 #include "tests/language/opencl.cl.inc"
 };
@@ -18,11 +21,20 @@ static const struct {
     const char *source, *kernel;
     bool needs_doubles;
 } kernels[] = {
-    {cuda_c, "arithmetic", true},     {cuda_c, "objects", false},
-    {cuda_c, "statements", false},    {cuda_cpp, "references", false},
-    {cuda_cpp, "classes", false},     {cuda_cpp, "nest::templates<float, 16>", true},
-    {cuda_cpp, "lambdas", false},     {cuda_objects, "copies", false},
-    {cuda_objects, "choices", false}, {opencl_c, "vectors", false},
+    {cuda_c, "arithmetic", true},
+    {cuda_c, "objects", false},
+    {cuda_c, "statements", false},
+    {cuda_cpp, "references", false},
+    {cuda_cpp, "classes", false},
+    {cuda_cpp, "nest::templates<float, 16>", true},
+    {cuda_cpp, "lambdas", false},
+    {cuda_objects, "copies", false},
+    {cuda_objects, "choices", false},
+    {cuda_objects, "members", false},
+    {cuda_objects, "overloaded(int *, int)", false},
+    {cuda_generic, "packs<int>", false},
+    {cuda_generic, "function_pointers", false},
+    {opencl_c, "vectors", false},
     {opencl_c, "plain_c", false},
 };
 

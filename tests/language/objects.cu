@@ -105,3 +105,64 @@ __global__ void choices(int *failed, int one)
     CHECK(special<int>() == 2 && (special<int, 3>()) == 1);
     CHECK(late::Caller().call() == 11 && late::call(one) == 1);
 }
+
+struct Span { int low, high; };
+__device__ Span ordered(int a, int b) { return a < b ? Span{a, b} : Span{b, a}; }
+
+struct Point {
+    int x, y;
+    __device__ Point(int x, int y = 7) : x(x), y(y) {}
+    __device__ Point(int *from) : x(*from), y(0) {}
+};
+struct Weighted : Point {
+    using Point::Point;
+    __device__ Weighted(int *) : Point(-1) {}
+    int weight = 4;
+    __device__ int snapshot() { auto old = [*this] { return weight; }; weight++; return old(); }
+};
+struct Named : Weighted { using Weighted::Weighted; };
+
+struct Owner {
+    int count;
+    __device__ ~Owner() { count = 0; }
+};
+struct Quiet { int count; __device__ ~Quiet(); };
+__device__ Quiet::~Quiet() { ; }
+
+constexpr __device__ int through_member()
+{
+    Span span = {1, 2};
+    int &high = span.high;
+    span = Span{3, 4};
+    high += "\5"[0];
+    return span.high;
+}
+
+typedef int __attribute__((aligned(16))) Spaced;
+struct Indirect { char tag; Spaced *items; unsigned bits : 3; };
+
+__global__ void members(int *failed, int one)
+{
+    auto [low, high] = ordered(5, one);
+    Span spans[] = {{1, 2}, {3, 4}};
+    for (auto &[from, to] : spans)
+        to += from;
+    CHECK(low == 1 && high == 5 && spans[1].high == 7);
+    if (const auto [from, to] = spans[0]; from < to)
+        low = to;
+    CHECK(low == 3);
+    Weighted weighted = 2, hidden(&one);
+    Named named(3, 5);
+    CHECK(weighted.y == 7 && hidden.x == -1 && named.y == 5 && named.snapshot() == 4);
+    auto old_high = [=](int i) { return spans[i].high; };
+    spans[1].high = 0;
+    CHECK(old_high(one) == 7);
+    CHECK(reinterpret_cast<Owner &>(one).count == 1 && Quiet{2}.count == 2);
+    static_assert(through_member() == 9, "an assignment keeps the object");
+    Indirect indirect = {};
+    CHECK(sizeof indirect == 24 && sizeof(Span::low) == 4);
+    CHECK((indirect.bits = one) - 2 < 0 && indirect.bits++ - 2 < 0);
+}
+
+__global__ void overloaded(int *failed, float) { *failed = __LINE__; }
+__global__ void overloaded(int *failed, int one) { CHECK(one == 1); }

@@ -175,7 +175,7 @@ static void open_class(struct parser *p, void *state)
 }
 
 static void advance(struct parser *p, struct class_info *info, enum progress *progress,
-                    void (*action)(struct parser *, void *))
+                    parse_action *action)
 {
     if (*progress == NOT_STARTED) {
         *progress = STARTED;
@@ -196,13 +196,6 @@ static void add_members(struct parser *p, struct class_info *info, struct entry 
     const uint64_t not_fields = KEY_BIT(KEY_STATIC) | KEY_BIT(KEY_TYPEDEF);
     if (has_keyword(entry->keywords, KEY_VIRTUAL))
         UNSUPPORTED(p, entry->start->at, "virtual functions");
-    if (entry->kind == ENTRY_FUNCTION && !strcmp(entry->key, DESTRUCTOR_NAME)) {
-        bool does_nothing = entry->body ? spells(entry->body + 1, "}")
-                                        : spells(pc_skip_group(entry->after_name), "=");
-        if (!does_nothing && has_keyword(entry->keywords, KEY_DEVICE))
-            UNSUPPORTED(p, entry->start->at, "a destructor that does something");
-        info->is_plain = false;
-    }
     if (entry->kind == ENTRY_FUNCTION || entry->kind == ENTRY_USING || entry->header ||
         (entry->keywords & not_fields))
         return;
@@ -220,6 +213,7 @@ void pc_inherit_traits(struct class_info *info, const struct type *part)
         return;
     info->is_plain &= other->is_plain;
     info->has_mutable |= other->has_mutable;
+    info->has_destructor |= other->has_destructor;
     info->needs_construction |= other->needs_construction;
     info->member_has_own_copy |= other->has_own_copy || other->member_has_own_copy;
     info->member_has_own_assignment |=
@@ -245,6 +239,19 @@ static bool is_own_default_constructor(const struct symbol *symbol)
            (!routine->parameters.count || routine->parameters.items[0].fallback);
 }
 
+static bool destructor_does_something(const struct symbol *symbol)
+{
+    if (symbol->kind != SYMBOL_FUNCTION)
+        return true;
+    const struct routine *routine = symbol->routine;
+    if (routine->is_defaulted || !has_keyword(routine->keywords, KEY_DEVICE))
+        return false;
+    const struct lexeme *next = routine->body ? routine->body + 1 : NULL;
+    while (next && spells(next, ";"))
+        next++;
+    return !next || !spells(next, "}");
+}
+
 static void find_traits(struct parser *p, struct class_info *info)
 {
     symbol_list constructors = pc_all_declared(p, info->scope, pc_name(p->cx, CONSTRUCTOR_NAME));
@@ -259,6 +266,9 @@ static void find_traits(struct parser *p, struct class_info *info)
     symbol_list assignments = pc_all_declared(p, info->scope, pc_name(p->cx, "operator="));
     PC_EACH (symbol, assignments)
         info->has_own_assignment |= is_own_copier(*symbol, info);
+    symbol_list destructors = pc_all_declared(p, info->scope, pc_name(p->cx, DESTRUCTOR_NAME));
+    PC_EACH (symbol, destructors)
+        info->has_destructor |= destructor_does_something(*symbol);
     PC_EACH (base, info->bases)
         pc_inherit_traits(info, base->type);
     PC_EACH (member, info->members) {
@@ -266,8 +276,9 @@ static void find_traits(struct parser *p, struct class_info *info)
         info->needs_construction |= (*member)->initializer != NULL;
         info->has_mutable |= (*member)->is_mutable;
     }
-    info->is_plain &= !constructors.count && !info->needs_construction && !info->bases.count &&
-                      !info->has_own_assignment && !spells(info->head - 1, "class");
+    info->is_plain &= !constructors.count && !destructors.count && !info->needs_construction &&
+                      !info->bases.count && !info->has_own_assignment &&
+                      !spells(info->head - 1, "class");
 }
 
 static void complete_class(struct parser *p, void *state)
@@ -301,12 +312,12 @@ struct symbol *pc_declare_field(struct parser *p, struct scope *scope, struct de
     return symbol;
 }
 
-static void expose(struct parser *p, struct symbol *holder, struct symbol *member)
+void pc_expose_member(struct parser *p, struct symbol *holder, struct symbol *member,
+                      const char *name)
 {
-    struct symbol *symbol =
-        pc_add_symbol(p, holder->home, holder->kind, member->name, holder->position);
+    struct symbol *symbol = pc_add_symbol(p, holder->home, holder->kind, name, holder->position);
     *symbol = *holder;
-    symbol->name = member->name;
+    symbol->name = name;
     symbol->inner = member;
     if (holder->home->owner)
         PC_PUSH(p->cx, holder->home->owner->exposed, symbol);
@@ -318,9 +329,9 @@ void pc_expose_members(struct parser *p, struct symbol *holder)
     struct class_info *info = class_of(holder->type);
     pc_complete_class(p, info);
     PC_EACH (member, info->members)
-        expose(p, holder, *member);
+        pc_expose_member(p, holder, *member, (*member)->name);
     PC_EACH (member, info->exposed)
-        expose(p, holder, *member);
+        pc_expose_member(p, holder, *member, (*member)->name);
 }
 
 int pc_base_distance(struct parser *p, const struct type *derived, const struct type *base)

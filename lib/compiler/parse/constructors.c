@@ -13,12 +13,34 @@ struct call pc_constructor_call(struct parser *p, const struct type *type, expr_
     struct class_info *info = class_of(type);
     pc_complete_class(p, info);
     symbol_list constructors = pc_all_declared(p, info->scope, pc_name(p->cx, CONSTRUCTOR_NAME));
-    return (struct call){.callee = {.text = info->record.name, .at = at, .symbols = constructors},
+    return (struct call){.callee = {.text = info->record.name,
+                                    .at = at,
+                                    .qualifier = info->scope,
+                                    .symbols = constructors},
                          .arguments = arguments};
+}
+
+/* A base's constructor is wrapped in one that also makes the rest of the class. */
+static struct routine *own_form(struct parser *p, struct class_info *info, struct routine *routine)
+{
+    if (routine->owner == info)
+        return routine;
+    struct routine *wrapper = pc_map_get(&info->inherited, routine);
+    if (wrapper)
+        return wrapper;
+    wrapper = pc_implicit_routine(p, CONSTRUCTOR_NAME, info);
+    PC_EACH (parameter, routine->parameters)
+        pc_add_parameter(p, wrapper, "argument", parameter->type);
+    wrapper->parameters = routine->parameters;
+    wrapper->is_defaulted = true;
+    wrapper->inherits = routine;
+    pc_map_put(p->cx, &info->inherited, routine, wrapper);
+    return wrapper;
 }
 
 struct expr *pc_call_constructor(struct parser *p, struct routine *routine, struct call call)
 {
+    routine = own_form(p, call.callee.qualifier->owner, routine);
     struct expr *expr = pc_build_call(p, routine, &call);
     struct expr *object = pc_new_temporary(p, routine->owner->type, call.callee.at);
     expr->operands.items[0] = pc_take_address(p, object);
@@ -34,11 +56,13 @@ static struct routine *default_constructor(struct parser *p, const struct call *
         pc_no_overload(p, call, choice);
     if (!info->needs_construction)
         return NULL;
-    if (!choice.routine && !info->implicit_constructor) {
+    if (choice.routine && choice.routine->owner == info)
+        return choice.routine;
+    if (!info->implicit_constructor) {
         info->implicit_constructor = pc_implicit_routine(p, CONSTRUCTOR_NAME, info);
         info->implicit_constructor->is_defaulted = true;
     }
-    return choice.routine ? choice.routine : info->implicit_constructor;
+    return info->implicit_constructor;
 }
 
 /* T() zeroes the object first, unless the user wrote its constructor. */
@@ -216,6 +240,21 @@ static void initialize_field(struct parser *p, member_initializers list,
         default_initialize(p, target);
 }
 
+static void initialize_base(struct parser *p, member_initializers list, const struct type *base)
+{
+    const struct routine *constructor = p->body->routine;
+    struct routine *inherited = constructor->inherits;
+    if (initialize_listed_class(p, list, base))
+        return;
+    struct expr *part = pc_as_base(p, pc_implied_object(p, NULL), base);
+    if (inherited && pc_base_distance(p, base, inherited->owner->type) >= 0)
+        pc_add_expr(p->cx, p->block,
+                    pc_forwarding_call(p, constructor, own_form(p, class_of(base), inherited),
+                                       pc_take_address(p, part)));
+    else if (pc_needs_construction(base))
+        default_initialize(p, part);
+}
+
 void pc_initialize_members(struct parser *p, struct routine *constructor)
 {
     const struct class_info *info = constructor->owner;
@@ -225,8 +264,7 @@ void pc_initialize_members(struct parser *p, struct routine *constructor)
     if (initialize_listed_class(p, list, info->type))
         return;
     PC_EACH (base, info->bases)
-        if (!initialize_listed_class(p, list, base->type) && pc_needs_construction(base->type))
-            default_initialize(p, pc_as_base(p, pc_implied_object(p, NULL), base->type));
+        initialize_base(p, list, base->type);
     PC_EACH (member, info->members)
         initialize_field(p, list, *member);
 }

@@ -85,9 +85,12 @@ static enum rank standard_rank(struct parser *p, const struct expr *expr, const 
         return pointer_rank(p, expr, to);
     if (pc_alike(from, to))
         return to->kind == TYPE_ARRAY || to->kind == TYPE_VOID ? RANK_NONE : RANK_EXACT;
+    if (is_function_pointer(to))
+        return pc_function_pointer_rank(p, expr, to);
     if (to->kind == TYPE_RECORD)
         return base_rank(p, from, to);
-    if (to->kind == TYPE_BOOL && (from->kind == TYPE_POINTER || from->kind == TYPE_ARRAY))
+    if (to->kind == TYPE_BOOL &&
+        (from->kind == TYPE_POINTER || from->kind == TYPE_ARRAY || is_function_pointer(from)))
         return RANK_FAR_CONVERSION;
     if (!is_arithmetic(from) || is_scoped_enum(from) || (enum_of(to) && is_cuda(p)))
         return RANK_NONE;
@@ -254,6 +257,8 @@ static struct expr *convert_standard(struct parser *p, struct expr *expr, const 
 {
     if (class_of(type))
         return pc_copy_object(p, pc_as_base(p, expr, type));
+    if (is_function_pointer(type))
+        return pc_to_function_pointer(p, expr, type);
     expr = pc_decay(p, expr);
     if (type->kind == TYPE_POINTER && expr->type->kind == TYPE_POINTER)
         require_first_base(p, expr->type->element, type->element, expr->at);
@@ -265,10 +270,10 @@ static struct expr *convert_standard(struct parser *p, struct expr *expr, const 
 static struct expr *bind_reference(struct parser *p, struct expr *expr, const struct type *type)
 {
     const struct type *target = type->element;
-    bool is_bit_field = expr->kind == EXPR_MEMBER && expr->field->bits;
+
     if (binding_rank(p, expr, target) == RANK_NONE)
         expr = pc_convert_implicitly(p, expr, pc_unqualified(p->cx, target));
-    else if (is_bit_field && takes_temporaries(type))
+    else if (pc_is_bit_field(expr) && takes_temporaries(type))
         expr = implicit_cast(p, expr, target);
     else if (class_of(target))
         expr = pc_as_base(p, expr, target);
@@ -302,6 +307,8 @@ struct expr *pc_convert_implicitly(struct parser *p, struct expr *expr, const st
 /* The result of a cast is never an lvalue, nor a const variable's name. */
 static struct expr *spelt_cast(struct parser *p, struct expr *expr, const struct type *type)
 {
+    if (signature_of(expr->type) != signature_of(type) && type->kind != TYPE_BOOL)
+        UNSUPPORTED(p, expr->at, "casting to or from a function pointer");
     if (type->kind == TYPE_VECTOR && is_arithmetic(expr->type) && expr->type->kind != TYPE_BOOL)
         expr = pc_coerce(p, expr, type->element);
     return pc_folded(p, pc_cast(p->cx, pc_unqualified(p->cx, type), expr));
@@ -337,7 +344,11 @@ static struct expr *cast_to_reference(struct parser *p, struct expr *expr, const
 struct expr *pc_convert_explicitly(struct parser *p, struct expr *expr, const struct type *type)
 {
     if (type->kind == TYPE_VOID && expr->type != &pc_braces_type)
-        return pc_cast(p->cx, &pc_void, pc_decay(p, expr));
+        return pc_cast(p->cx, &pc_void,
+                       is_literal(expr) ? pc_integer_at(p, &pc_int, 0, expr->at)
+                                        : pc_decay(p, expr));
+    if (is_function_pointer(type) && standard_rank(p, expr, type) != RANK_NONE)
+        expr = convert_standard(p, expr, type);
     if (is_reference(type))
         return cast_to_reference(p, expr, type);
     if (class_of(type))
@@ -373,6 +384,10 @@ struct expr *pc_promote_integer(struct parser *p, struct expr *expr)
 {
     if (!is_integral(expr->type))
         return expr;
-    bool is_narrow_field = expr->kind == EXPR_MEMBER && expr->field->bits && expr->field->bits < 32;
+    const struct expr *object = expr;
+    while (object->kind == EXPR_ASSIGN || object->op == OP_COMMA ||
+           (object->op >= OP_PRE_INCREMENT && object->op <= OP_POST_DECREMENT))
+        object = object->operands.items[object->op == OP_COMMA];
+    bool is_narrow_field = pc_is_bit_field(object) && object->field->bits < 32;
     return pc_coerce(p, expr, is_narrow_field ? &pc_int : pc_promoted_type(expr->type));
 }

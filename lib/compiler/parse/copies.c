@@ -39,10 +39,10 @@ static struct routine *memberwise(struct parser *p, const struct expr *source, b
         copy_field(&inside, routine, *field);
     if (assigns) {
         routine->result = pc_reference_to(p, info->type, false);
-        pc_add(p->cx, inside.block, pc_stmt(p->cx, STMT_RETURN, info->record.at))->expr =
-            pc_use(p->cx, routine->function.parameters.items[0]);
+        pc_add_return(&inside, info->record.at,
+                      pc_use(p->cx, routine->function.parameters.items[0]));
     }
-    routine->function.result = pc_stored_type(p, routine->result);
+    routine->function.result = pc_result_type(p, routine);
     routine->function.body = inside.block;
     routine->definition = FINISHED;
     return info->memberwise[assigns][moves] = routine;

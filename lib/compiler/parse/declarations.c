@@ -108,6 +108,10 @@ static void initialize_static(struct parser *p, struct symbol *symbol, struct ex
     }
     if (!value && pc_needs_construction(variable->type))
         value = pc_zero_value(p, variable->type, variable->at);
+    if ((!value || (is_literal(value) && !value->integer)) &&
+        pc_holds_function_pointer(p, variable->type))
+        UNSUPPORTED(p, variable->at, "function pointers that come from the host ('%s')",
+                    symbol->name);
     if (!value)
         return;
     variable->initializer = pc_evaluate(p, value, EVALUATE_ANY_FUNCTION);
@@ -142,6 +146,24 @@ static struct expr *parse_auto_initializer(struct parser *p)
     return value;
 }
 
+/* The names in `auto [a, b]`, each for a member of the hidden variable. */
+static void declare_bindings(struct parser *p, struct symbol *whole)
+{
+    const struct class_info *info = class_of(referred(whole->type));
+    struct parser names = *p;
+    names.next = whole->position + 1;
+    if (info)
+        pc_require_complete(p, info->type, names.next->at);
+    size_t count = (size_t)(pc_skip_group(whole->position) - names.next) / 2;
+    if (!info || info->members.count != count ||
+        pc_all_declared(p, info->scope, pc_name(p->cx, "get")).count)
+        UNSUPPORTED(p, names.next->at, "structured bindings to other than the members of a struct");
+    PC_EACH (member, info->members) {
+        pc_expose_member(p, whole, *member, pc_expect_identifier(&names));
+        pc_expect(&names, --count ? "," : "]");
+    }
+}
+
 struct symbol *pc_define_variable(struct parser *p, const struct specifiers *specifiers,
                                   struct declarator declarator, struct expr *value)
 {
@@ -172,6 +194,8 @@ struct symbol *pc_define_variable(struct parser *p, const struct specifiers *spe
         initialize_private(p, symbol, value, has_keyword(specifiers->keywords, KEY_CONSTEXPR));
     else
         initialize_static(p, symbol, value);
+    if (spells(declarator.position, "["))
+        declare_bindings(p, symbol);
     return symbol;
 }
 
@@ -205,9 +229,8 @@ static struct symbol *parse_field(struct parser *p, const struct specifiers *spe
 static void declare_typedef(struct parser *p, const struct specifiers *specifiers,
                             struct declarator declarator)
 {
+    declarator.type = pc_parse_function_type(p, declarator.type);
     struct class_info *info = class_of(declarator.type);
-    if (sees(p, "("))
-        UNSUPPORTED(p, p->next->at, "function types");
     if (info && info->is_anonymous) {
         info->record.name = info->scope->name = declarator.name;
         info->is_anonymous = false;
@@ -241,7 +264,8 @@ static void declare_anonymous(struct parser *p, const struct specifiers *specifi
 static bool skip_prototype(struct parser *p)
 {
     struct parser ahead = *p;
-    if (!take(&ahead, "(") || (!sees(&ahead, ")") && !pc_try_type(&ahead)))
+    if (!take(&ahead, "(") || pc_find_ellipsis(ahead.next, pc_skip_item(ahead.next, false)) ||
+        (!sees(&ahead, ")") && !pc_try_type(&ahead)))
         return false;
     p->next = pc_skip_group(p->next);
     return true;

@@ -19,7 +19,10 @@ static void parse_pointers(struct parser *p, struct specifiers *specifiers,
     for (;;) {
         pc_parse_attributes(p, specifiers);
         enum keyword keyword = p->next->keyword;
-        if (sees(p, "*")) {
+        if (declarator->type->kind == TYPE_OPAQUE && signature_of(declarator->type) &&
+            (sees(p, "*") || sees(p, "&"))) {
+            declarator->type = &signature_of(declarator->type)->pointer;
+        } else if (sees(p, "*")) {
             if (is_reference(declarator->type))
                 INVALID(p, p->next->at, "a pointer to a reference");
             declarator->type = pc_pointer_into(p, declarator->type, declarator->space);
@@ -84,20 +87,23 @@ static void parse_declarator(struct parser *p, struct specifiers *specifiers,
                              struct declarator *declarator, bool is_abstract)
 {
     parse_pointers(p, specifiers, declarator);
+    if (!is_abstract && p->scope->element)
+        take(p, "...");
     declarator->position = p->next;
     if (opens_nested(p->next, is_abstract)) {
         struct parser inside = *p;
         p->next = pc_skip_group(inside.next++);
-        if (sees(p, "("))
-            UNSUPPORTED(p, p->next->at, "function pointers");
-        declarator->type = parse_bounds(p, declarator->type);
+        declarator->type = parse_bounds(p, pc_parse_function_type(p, declarator->type));
         pc_descend(&inside);
         parse_declarator(&inside, specifiers, declarator, is_abstract);
         pc_expect(&inside, ")");
         return;
     }
-    if (!is_abstract && sees(p, "[") && pc_holds_auto(declarator->type))
-        UNSUPPORTED(p, p->next->at, "structured bindings");
+    if (p->body && sees(p, "[") && pc_holds_auto(declarator->type)) {
+        declarator->name = pc_format(p->cx, "bound"); /* not interned, so never found */
+        p->next = pc_skip_group(p->next);
+        return;
+    }
     const struct entry *entry = p->entry;
     if (entry && entry->name && p->next == (entry->qualifier ? entry->qualifier : entry->name)) {
         declarator->name = entry->key;
@@ -117,6 +123,9 @@ struct declarator pc_parse_declarator(struct parser *p, struct specifiers *speci
 {
     struct declarator declarator = {.type = specifiers->type, .space = specifiers->space};
     parse_declarator(p, specifiers, &declarator, false);
+    if (specifiers->type_alignment > specifiers->alignment &&
+        pc_alike(pc_innermost_element(declarator.type), pc_innermost_element(specifiers->type)))
+        specifiers->alignment = specifiers->type_alignment;
     return declarator;
 }
 

@@ -10,7 +10,8 @@ struct deduction {
     struct parser *p;
     const struct pattern *pattern;
     argument_list arguments;
-    size_t given; /* the leading arguments, which were spelt out */
+    size_t given;   /* the leading arguments, which were spelt out */
+    size_t element; /* of packs, inside an expansion */
 };
 
 /* The text of a type, such as `const Vec<T, 3> *(&name)[N]`. */
@@ -79,38 +80,57 @@ static struct sketch sketch_type(const struct lexeme *next, const struct lexeme 
 /* The argument that a name stands for, if it is yet to be deduced. */
 static struct template_argument *open_argument(struct deduction *d, const struct lexeme *name)
 {
-    for (size_t i = d->given; i < d->pattern->parameters.count; i++)
-        if (d->pattern->parameters.items[i].name == name->text)
-            return &d->arguments.items[i];
+    bool follows_pack = false;
+    for (size_t i = 0; i < d->pattern->parameters.count; i++) {
+        argument_list *pack = d->arguments.items[i].pack;
+        bool is_given = !follows_pack && i + (pack ? d->element : 0) < d->given;
+        follows_pack |= pack != NULL;
+        if (is_given || d->pattern->parameters.items[i].name != name->text)
+            continue;
+        while (pack && pack->count <= d->element)
+            PC_PUSH(d->p->cx, *pack, (struct template_argument){0});
+        return pack ? &pack->items[d->element] : &d->arguments.items[i];
+    }
     return NULL;
 }
 
 static bool propose(struct template_argument *open, struct template_argument actual)
 {
+    if (!actual.type && !actual.value)
+        return true;
     if (open->type || open->value)
-        return pc_same_arguments((argument_list){open, 1, 1}, (argument_list){&actual, 1, 1});
+        return pc_same_argument(*open, actual);
     *open = actual;
     return true;
 }
 
 static bool match_type(struct deduction *d, struct sketch sketch, const struct type *type);
 
-static bool match_arguments(struct deduction *d, const struct lexeme *next, argument_list actual)
+static bool match_argument(struct deduction *d, const struct lexeme *next, const struct lexeme *end,
+                           struct template_argument actual)
 {
+    struct template_argument *open = end == next + 1 ? open_argument(d, next) : NULL;
+    if (open)
+        return propose(open, actual);
+    struct sketch sketch = sketch_type(next, end);
+    return !actual.type ||
+           match_type(d, sketch, sketch.reference ? referred(actual.type) : actual.type);
+}
+
+static bool match_arguments(struct deduction *d, const struct lexeme *open, argument_list actual)
+{
+    struct deduction inner = *d;
+    const struct lexeme *next = open + 1;
+    size_t expanded = 0;
+    actual = pc_flattened(d->p, actual);
     PC_EACH (argument, actual) {
-        const struct lexeme *end = pc_skip_item(++next, true);
-        struct template_argument *open = end == next + 1 ? open_argument(d, next) : NULL;
-        if (open && !propose(open, *argument))
+        const struct lexeme *end = pc_skip_item(next, true), *dots = pc_find_ellipsis(next, end);
+        inner.element = dots ? expanded++ : d->element;
+        if (!match_argument(&inner, next, dots ? dots : end, *argument))
             return false;
-        if (!open && argument->type) {
-            struct sketch sketch = sketch_type(next, end);
-            if (!match_type(d, sketch,
-                            sketch.reference ? referred(argument->type) : argument->type))
-                return false;
-        }
-        next = end;
-        if (!spells(next, ","))
+        if (!dots && !spells(end, ","))
             break;
+        next = dots ? next : end + 1;
     }
     return true;
 }
@@ -131,12 +151,62 @@ static const struct class_info *find_instance(struct parser *p, const struct typ
     return found;
 }
 
-/* Where the type is no such instance nothing is learnt: the name may be an alias. */
-static bool match_instance(struct deduction *d, const struct lexeme *name, const struct type *type)
+static struct deduction begin(struct parser *p, const struct pattern *pattern, argument_list given)
 {
-    const struct class_info *info = find_instance(d->p, type, name->text);
+    struct deduction d = {.p = p, .pattern = pattern, .given = given.count};
+    size_t used = 0;
+    PC_EACH (parameter, pattern->parameters) {
+        struct template_argument argument = {0};
+        if (parameter->is_pack)
+            argument.pack = PC_NEW(p->cx, argument_list);
+        else if (used < given.count)
+            argument = given.items[used++];
+        while (argument.pack && used < given.count)
+            PC_PUSH(p->cx, *argument.pack, given.items[used++]);
+        PC_PUSH(p->cx, d.arguments, argument);
+    }
+    while (used < given.count)
+        PC_PUSH(p->cx, d.arguments, given.items[used++]);
+    return d;
+}
+
+/* The arguments that an alias template of this name must have had, as far as they show. */
+static argument_list alias_arguments(struct deduction *d, const struct sketch *sketch,
+                                     const struct type *type)
+{
+    for (const struct lexeme *word = sketch->name; word < sketch->last; word++)
+        for (size_t i = 0; i < d->pattern->parameters.count; i++)
+            if (d->pattern->parameters.items[i].name == word->text)
+                return (argument_list){0};
+    struct parser outside = pc_detour(d->p, sketch->name, d->pattern->scope);
+    struct scope *scope = pc_parse_qualifier(&outside, sketch->last);
+    symbol_list found = scope ? pc_find_in(&outside, scope, sketch->last->text, LOOKUP_ANY)
+                              : pc_find(&outside, sketch->last->text, LOOKUP_ANY);
+    if (!found.count || found.items[0]->kind != SYMBOL_TEMPLATE ||
+        found.items[0]->pattern->entry->kind != ENTRY_USING)
+        return (argument_list){0};
+    struct deduction alias = begin(&outside, found.items[0]->pattern, (argument_list){0});
+    const struct lexeme *text = alias.pattern->entry->after_name + 1;
+    match_type(&alias, sketch_type(text, pc_skip_item(text, false)), type);
+    return alias.arguments;
+}
+
+/* Where the type is no such instance, nothing is learnt. */
+static bool match_instance(struct deduction *d, const struct sketch *sketch,
+                           const struct type *type)
+{
+    const struct lexeme *name = sketch->last;
+    const struct class_info *info = class_of(type);
+    struct template_argument *open = open_argument(d, name);
+    if (!open)
+        info = find_instance(d->p, type, name->text);
+    else if (!info || !info->pattern ||
+             !propose(open, (struct template_argument){.type = &pc_template_type,
+                                                       .pattern = info->pattern}))
+        return false;
     pc_descend(d->p);
-    bool fits = !info || match_arguments(d, name + 1, info->arguments);
+    bool fits =
+        match_arguments(d, name + 1, info ? info->arguments : alias_arguments(d, sketch, type));
     d->p->depth--;
     return fits;
 }
@@ -156,7 +226,7 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
     if (!sketch.last)
         return true;
     if (spells(sketch.last + 1, "<"))
-        return match_instance(d, sketch.last, type);
+        return match_instance(d, &sketch, type);
     struct template_argument *open =
         sketch.name == sketch.last ? open_argument(d, sketch.name) : NULL;
     return !open || propose(open, (struct template_argument){
@@ -166,7 +236,8 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
 static bool match_value(struct deduction *d, struct sketch sketch, struct expr *value)
 {
     struct parser *p = d->p;
-    if (value->type == &pc_braces_type || (sketch.count && pc_is_null(p, value)))
+    if (value->type == &pc_braces_type || value->type == &pc_overloads_type ||
+        (sketch.count && pc_is_null(p, value)))
         return true;
     if (!sketch.reference) {
         if (sketch.count)
@@ -179,28 +250,22 @@ static bool match_value(struct deduction *d, struct sketch sketch, struct expr *
     return match_type(d, sketch, forwards ? pc_reference_to(p, value->type, false) : value->type);
 }
 
-static struct deduction begin(struct parser *p, const struct pattern *pattern, argument_list given)
-{
-    struct deduction d = {p, pattern, {0}, given.count};
-    for (size_t i = 0; i < pattern->parameters.count || i < given.count; i++)
-        PC_PUSH(p->cx, d.arguments,
-                i < given.count ? given.items[i] : (struct template_argument){0});
-    return d;
-}
-
 bool pc_deduce_from_call(struct parser *p, const struct pattern *pattern, argument_list given,
                          expr_list values, argument_list *deduced)
 {
     struct deduction d = begin(p, pattern, given);
     *deduced = d.arguments;
-    const struct lexeme *next = pattern->entry->after_name;
+    const struct lexeme *before = pattern->entry->after_name;
     PC_EACH (value, values) {
-        if (!spells(next, "(") && !spells(next, ","))
-            return pattern->is_variadic;
-        const struct lexeme *end = pc_skip_item(++next, false);
-        if (!match_value(&d, sketch_type(next, end), *value))
+        if (!spells(before, "(") && !spells(before, ","))
             return false;
-        next = end;
+        const struct lexeme *end = pc_skip_item(before + 1, false);
+        if (!match_value(&d, sketch_type(before + 1, end), *value))
+            return false;
+        if (pc_find_ellipsis(before + 1, end))
+            d.element++;
+        else
+            before = end;
     }
     return true;
 }

@@ -153,6 +153,17 @@ static struct expr *converted(struct machine *m, struct expr *value, const struc
     return operate(m, EXPR_CAST, OP_NONE, type, value, NULL);
 }
 
+/* Part by part, as something may point to one. */
+static void overwrite(struct machine *m, struct expr *object, struct expr *value)
+{
+    bool has_parts = object->kind == EXPR_INITIALIZER && value->kind == EXPR_INITIALIZER &&
+                     object->type->kind != TYPE_VECTOR && !object->field;
+    if (!has_parts)
+        *object = *value;
+    for (size_t i = 0; has_parts && (i < object->operands.count || i < value->operands.count); i++)
+        overwrite(m, part_of(m, object, i), part_of(m, value, i));
+}
+
 static struct expr *update(struct machine *m, struct expr *object, enum operator_kind op,
                            struct expr *operand)
 {
@@ -164,7 +175,7 @@ static struct expr *update(struct machine *m, struct expr *object, enum operator
                             operate(m, EXPR_BINARY, op, operand->type,
                                     converted(m, object, operand->type), operand),
                             type);
-    *object = *duplicate(m, operand);
+    overwrite(m, object, duplicate(m, operand));
     return object;
 }
 
@@ -305,7 +316,8 @@ static enum flow run(struct machine *m, const struct stmt *stmt)
 static struct expr *call_value(struct machine *m, struct expr *call)
 {
     struct routine *routine = (struct routine *)call->function;
-    if (m->evaluation != EVALUATE_ANY_FUNCTION && !has_keyword(routine->keywords, KEY_CONSTEXPR))
+    if (!routine ||
+        (m->evaluation != EVALUATE_ANY_FUNCTION && !has_keyword(routine->keywords, KEY_CONSTEXPR)))
         give_up(m);
     struct map *caller = m->frame, frame = {0};
     for (size_t i = 0; i < call->operands.count; i++)
@@ -345,6 +357,8 @@ static struct expr *value_here(struct machine *m, struct expr *expr)
     case EXPR_INTEGER:
     case EXPR_FLOAT:
         return expr;
+    case EXPR_STRING:
+        return pc_from_braces(m->p, expr, expr->type);
     case EXPR_VARIABLE:
         return variable_object(m, expr->variable);
     case EXPR_UNARY:

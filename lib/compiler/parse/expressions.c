@@ -61,13 +61,24 @@ static const struct type *parenthesized_type(struct parser *p)
     return type;
 }
 
+static struct expr *parse_pack_size(struct parser *p)
+{
+    struct place at = p->next->at;
+    p->next += 2;
+    pc_expect(p, "(");
+    const symbol_list *pack = pc_pack_named(p, pc_expect_identifier(p));
+    pc_expect(p, ")");
+    if (!pack)
+        INVALID(p, at, "sizeof... needs a parameter pack");
+    return pc_integer_at(p, &pc_ulong, pack->count, at);
+}
+
 static struct expr *parse_type_query(struct parser *p)
 {
     const struct lexeme *word = p->next++;
     const struct type *type = parenthesized_type(p);
     if (!type) {
-        struct parser unevaluated = *p;
-        unevaluated.block = pc_stmt(p->cx, STMT_BLOCK, word->at);
+        struct parser unevaluated = pc_unevaluated(p);
         type = parse_unary(&unevaluated)->type;
         p->next = unevaluated.next;
     }
@@ -107,20 +118,69 @@ static struct expr *parse_cast(struct parser *p, const struct type *type)
     return pc_convert_explicitly(p, parse_unary(p), type);
 }
 
+static void add_fold_operand(struct parser *p, void *list)
+{
+    struct expr *operand = parse_unary(p);
+    PC_PUSH(p->cx, *(expr_list *)list, operand);
+}
+
+/* One side of a fold's dots, which may be empty. True if it holds the pack. */
+static bool parse_fold_side(struct parser *p, const struct lexeme *first, const struct lexeme *end,
+                            expr_list *operands)
+{
+    struct parser inside = *p;
+    inside.next = first;
+    inside.in_angles = false;
+    if (pc_expand(&inside, end, add_fold_operand, operands))
+        return true;
+    if (first < end)
+        add_fold_operand(&inside, operands);
+    return false;
+}
+
+static struct expr *parse_fold(struct parser *p, const struct lexeme *dots)
+{
+    const struct lexeme *first = p->next + 1, *close = pc_skip_group(p->next) - 1;
+    struct parser sign = *p;
+    sign.in_angles = false;
+    sign.next = dots == first ? dots + 1 : dots - 1;
+    struct infix infix = see_infix(&sign);
+    enum operator_kind op = sees(&sign, ",") ? OP_COMMA : infix.op;
+    if (!op || infix.assigns || op == OP_GREATER || op == OP_SHIFT_RIGHT)
+        UNSUPPORTED(p, dots->at, "a fold over this operator");
+    expr_list operands = {0};
+    bool groups_right = parse_fold_side(p, first, dots - 1, &operands);
+    parse_fold_side(p, dots + 2, close, &operands);
+    p->next = close + 1;
+    if (!operands.count && op < OP_AND)
+        INVALID(p, dots->at, "a fold of nothing has no value");
+    struct expr *result = pc_integer_at(p, &pc_bool, op == OP_AND, dots->at);
+    for (size_t i = 0; i < operands.count; i++) {
+        struct expr *next = operands.items[groups_right ? operands.count - 1 - i : i];
+        result = !i             ? next
+                 : groups_right ? pc_apply_binary(p, op, next, result)
+                                : pc_apply_binary(p, op, result, next);
+    }
+    return result;
+}
+
 static struct expr *parse_unary(struct parser *p)
 {
     pc_descend(p);
     struct expr *expr = NULL;
     enum operator_kind op = see_prefix(p);
-    const struct type *type = sees(p, "(") ? parenthesized_type(p) : NULL;
-    if (type) {
+    const struct lexeme *dots = p->scope->is_in_template ? pc_fold_ellipsis(p->next) : NULL;
+    const struct type *type = sees(p, "(") && !dots ? parenthesized_type(p) : NULL;
+    if (dots) {
+        expr = pc_parse_suffixes(p, parse_fold(p, dots));
+    } else if (type) {
         expr = parse_cast(p, type);
     } else if (op) {
         p->next++;
         expr = pc_apply_unary(p, op, parse_unary(p));
     } else if (p->next->keyword == KEY_OTHER &&
                (sees(p, "sizeof") || sees(p, "vec_step") || strstr(p->next->text, "lignof"))) {
-        expr = parse_type_query(p);
+        expr = spells(p->next + 1, "...") ? parse_pack_size(p) : parse_type_query(p);
     } else {
         expr = pc_parse_postfix(p);
     }
@@ -202,18 +262,20 @@ struct expr *pc_parse_parenthesized(struct parser *p)
     return expr;
 }
 
+static void add_argument(struct parser *p, void *list)
+{
+    struct expr *argument = pc_parse_clause(p);
+    PC_PUSH(p->cx, *(expr_list *)list, argument);
+}
+
 expr_list pc_parse_call_arguments(struct parser *p)
 {
     expr_list arguments = {0};
     bool in_angles = p->in_angles;
     p->in_angles = false;
     pc_expect(p, "(");
-    if (!sees(p, ")")) {
-        do {
-            struct expr *argument = pc_parse_clause(p);
-            PC_PUSH(p->cx, arguments, argument);
-        } while (take(p, ","));
-    }
+    for (bool more = !sees(p, ")"); more; more = take(p, ","))
+        pc_parse_item(p, add_argument, &arguments);
     pc_expect(p, ")");
     p->in_angles = in_angles;
     return arguments;

@@ -58,7 +58,8 @@ void pc_expected(struct parser *p, const char *what)
     if (found->keyword == KEY_UNSUPPORTED)
         UNSUPPORTED(p, found->at, "'%s'", found->text);
     if (spells(found, "..."))
-        UNSUPPORTED(p, found->at, "'...' (variadic functions, templates and ranges)");
+        UNSUPPORTED(p, found->at,
+                    "'...' (variadic functions and lambdas, packs of bases, and ranges)");
     if (!found->text[0])
         pc_raise(p, pc_failure(p, FAILURE_SYNTAX, found->at, "expected %s before the end", what));
     pc_raise(
@@ -124,8 +125,7 @@ void pc_unknown_name(struct parser *p, const struct name_use *use)
     pc_raise(p, pc_failure(p, FAILURE_UNKNOWN_NAME, use->at, "'%s' is not declared", use->text));
 }
 
-const struct failure *pc_attempt(struct parser *p, void (*action)(struct parser *, void *),
-                                 void *state)
+const struct failure *pc_attempt(struct parser *p, parse_action *action, void *state)
 {
     struct trap trap;
     trap.failure = NULL;
@@ -149,6 +149,14 @@ void pc_descend(struct parser *p)
         pc_reject(p->cx, p->next->at, "code or templates nested more than %d deep, the limit",
                   MAX_NESTING);
     pc_count_work(p);
+}
+
+struct parser pc_unevaluated(struct parser *p)
+{
+    struct parser inside = *p;
+    inside.block = pc_stmt(p->cx, STMT_BLOCK, p->next->at);
+    inside.is_unevaluated = true;
+    return inside;
 }
 
 struct parser pc_detour(struct parser *p, const struct lexeme *next, struct scope *scope)

@@ -57,14 +57,15 @@ struct variable *pc_add_parameter(struct parser *p, struct routine *routine, con
     return variable;
 }
 
-static void parse_parameter(struct parser *p, struct routine *routine)
+static void parse_parameter(struct parser *p, void *state)
 {
+    struct routine *routine = state;
     struct specifiers specifiers = pc_parse_specifiers(p);
     struct declarator declarator = pc_parse_declarator(p, &specifiers);
-    const struct type *type = declarator.type;
+    const struct type *type = pc_parse_function_type(p, declarator.type);
     struct place at = declarator.position->at;
-    if (sees(p, "("))
-        UNSUPPORTED(p, at, "function pointers");
+    if (signature_of(type))
+        type = pc_qualify(p, &signature_of(type)->pointer, pc_qualifiers(type));
     if (pc_holds_auto(type) && routine->parameters.count < routine->arguments.count)
         type = routine->arguments.items[routine->parameters.count].type;
     else if (pc_holds_auto(type) && !routine->generic)
@@ -100,10 +101,11 @@ void pc_parse_parameters(struct parser *p, struct routine *routine)
     inside.in_angles = false;
     if (inside.next->keyword == KEY_VOID && spells(inside.next + 1, ")"))
         inside.next++;
-    if (!sees(&inside, ")")) {
-        do
-            parse_parameter(&inside, routine);
-        while (take(&inside, ","));
+    for (bool more = !sees(&inside, ")"); more; more = take(&inside, ",")) {
+        const struct lexeme *dots = pc_find_ellipsis(inside.next, pc_skip_item(inside.next, false));
+        if (dots && is_identifier(dots + 1))
+            pc_add_symbol(p, routine->scope, SYMBOL_PACK, dots[1].text, dots + 1);
+        pc_parse_item(&inside, parse_parameter, routine);
     }
     p->next = inside.next;
     pc_expect(p, ")");
@@ -182,15 +184,17 @@ struct routine *pc_parse_signature(struct parser *p)
     return routine;
 }
 
+bool pc_same_parameters(const struct routine *a, const struct routine *b)
+{
+    bool are_same = a->parameters.count == b->parameters.count;
+    for (size_t i = 0; are_same && i < a->parameters.count; i++)
+        are_same = pc_identical(a->parameters.items[i].type, b->parameters.items[i].type);
+    return are_same;
+}
+
 bool pc_same_signature(const struct routine *a, const struct routine *b)
 {
-    if (a->parameters.count != b->parameters.count ||
-        (a->self && b->self && !pc_identical(a->self, b->self)))
-        return false;
-    for (size_t i = 0; i < a->parameters.count; i++)
-        if (!pc_identical(a->parameters.items[i].type, b->parameters.items[i].type))
-            return false;
-    return true;
+    return pc_same_parameters(a, b) && (!a->self || !b->self || pc_identical(a->self, b->self));
 }
 
 void pc_adopt_body(struct routine *routine, const struct routine *definition)
@@ -242,6 +246,24 @@ void pc_declare_function(struct parser *p)
     pc_add_symbol(p, pc_home_scope(p), SYMBOL_FUNCTION, entry->key, entry->name)->routine = routine;
 }
 
+const struct type *pc_result_type(struct parser *p, const struct routine *routine)
+{
+    return pc_unqualified(p->cx, pc_stored_type(p, routine->result));
+}
+
+struct expr *pc_forwarding_call(struct parser *p, const struct routine *caller,
+                                struct routine *callee, struct expr *self)
+{
+    const struct function *from = &caller->function;
+    struct expr *call = pc_expr(p->cx, EXPR_CALL, pc_result_type(p, callee), from->at);
+    call->function = &callee->function;
+    if (self)
+        PC_PUSH(p->cx, call->operands, self);
+    for (size_t i = 1; i < from->parameters.count; i++)
+        PC_PUSH(p->cx, call->operands, pc_use_at(p, from->parameters.items[i], from->at));
+    return call;
+}
+
 void pc_define_function(struct parser *p, struct routine *routine, struct place used_at)
 {
     struct function *function = &routine->function;
@@ -271,6 +293,6 @@ void pc_define_function(struct parser *p, struct routine *routine, struct place 
     }
     if (pc_holds_auto(routine->result))
         routine->result = &pc_void;
-    function->result = pc_unqualified(p->cx, pc_stored_type(p, routine->result));
+    function->result = pc_result_type(p, routine);
     routine->definition = FINISHED;
 }

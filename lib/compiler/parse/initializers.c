@@ -32,6 +32,12 @@ static struct expr *parse_item(struct parser *p)
     return item;
 }
 
+static void add_item(struct parser *p, void *list)
+{
+    struct expr *item = parse_item(p);
+    PC_PUSH(p->cx, *(expr_list *)list, item);
+}
+
 struct expr *pc_parse_braces(struct parser *p)
 {
     struct expr *braces = pc_expr(p->cx, EXPR_INITIALIZER, &pc_braces_type, p->next->at);
@@ -39,12 +45,8 @@ struct expr *pc_parse_braces(struct parser *p)
     struct parser inside = *p;
     inside.in_angles = false;
     pc_descend(&inside);
-    while (!sees(&inside, "}")) {
-        struct expr *item = parse_item(&inside);
-        PC_PUSH(p->cx, braces->operands, item);
-        if (!take(&inside, ","))
-            break;
-    }
+    for (bool more = true; more && !sees(&inside, "}"); more = take(&inside, ","))
+        pc_parse_item(&inside, add_item, &braces->operands);
     p->next = inside.next;
     pc_expect(p, "}");
     return braces;
@@ -219,6 +221,8 @@ struct expr *pc_zero_value(struct parser *p, const struct type *type, struct pla
         return pc_construct(p, type, (expr_list){0}, at);
     if (is_reference(type))
         INVALID(p, at, "a reference has no initialiser");
+    if (is_integral(type))
+        return pc_integer_at(p, pc_unqualified(p->cx, type), 0, at);
     return pc_convert_explicitly(p, pc_integer_at(p, &pc_int, 0, at), type);
 }
 

@@ -10,30 +10,72 @@ struct closure {
     expr_list values; /* one for each member */
 };
 
+/* An array as the braced list of its elements. */
+static struct expr *spelt_out(struct parser *p, struct expr *value)
+{
+    enum { MAX_COPIED_BYTES = 4096 };
+    if (value->type->kind != TYPE_ARRAY)
+        return value;
+    if (pc_type_size(value->type) > MAX_COPIED_BYTES)
+        UNSUPPORTED(p, value->at, "capturing an array of over %d bytes by value", MAX_COPIED_BYTES);
+    struct expr *braces = pc_expr(p->cx, EXPR_INITIALIZER, &pc_braces_type, value->at);
+    for (uint64_t i = 0; i < value->type->count; i++) {
+        struct expr *element = pc_element_at(p, value, pc_integer_at(p, &pc_int, i, value->at));
+        PC_PUSH(p->cx, braces->operands, spelt_out(p, element));
+    }
+    return braces;
+}
+
 static struct symbol *add_capture(struct parser *p, struct closure *closure, const char *name,
                                   struct expr *value, bool by_reference)
 {
-    if (!by_reference && value->type->kind == TYPE_ARRAY)
-        UNSUPPORTED(p, value->at, "capturing the array '%s' by value", name);
+
     const struct type *type = by_reference ? pc_reference_to(p, value->type, false) : value->type;
     struct symbol *member =
         pc_declare_field(p, closure->info->scope,
                          (struct declarator){.name = name, .position = p->next, .type = type});
     PC_PUSH(p->cx, closure->info->members, member);
     pc_inherit_traits(closure->info, type);
-    value = pc_convert_implicitly(p, value, type);
+    value = pc_convert_implicitly(p, by_reference ? value : spelt_out(p, value), type);
     PC_PUSH(p->cx, closure->values, value);
     return member;
 }
 
-static void capture_this(struct parser *p, struct closure *closure)
+static void capture_this(struct parser *p, struct closure *closure, bool by_reference)
 {
     struct expr *self = pc_implied_object(p, NULL);
     if (self && !class_of(self->type)->is_closure && !closure->info->captured_this)
-        closure->info->captured_this = add_capture(p, closure, NULL, self, true);
+        closure->info->captured_this = add_capture(p, closure, NULL, self, by_reference);
 }
 
-/* Constants and variables that outlive the function need no capture. */
+/* Constants and variables that outlive the function need none. */
+static bool needs_capture(const struct symbol *symbol)
+{
+    if (symbol->kind == SYMBOL_PACK)
+        return symbol->elements->count && needs_capture(symbol->elements->items[0]);
+    return symbol->kind == SYMBOL_FIELD || (symbol->kind == SYMBOL_VARIABLE && !symbol->value &&
+                                            symbol->variable->space == SPACE_PRIVATE);
+}
+
+static void capture_symbol(struct parser *p, struct closure *closure, struct symbol *symbol,
+                           bool by_reference)
+{
+    if (!needs_capture(symbol))
+        return;
+    if (symbol->kind != SYMBOL_PACK) {
+        add_capture(p, closure, symbol->name, pc_symbol_value(p, symbol, p->next->at),
+                    by_reference);
+        return;
+    }
+    pc_add_symbol(p, closure->info->scope, SYMBOL_PACK, symbol->name, p->next);
+    PC_EACH (element, *symbol->elements) {
+        struct symbol *member = add_capture(
+            p, closure, symbol->name, pc_symbol_value(p, *element, p->next->at), by_reference);
+        member->field->name =
+            pc_name(p->cx, pc_format(p->cx, "%s%zu_", symbol->name, closure->values.count));
+    }
+}
+
 static void capture_name(struct parser *p, struct closure *closure, const struct lexeme *name,
                          bool by_reference)
 {
@@ -46,9 +88,7 @@ static void capture_name(struct parser *p, struct closure *closure, const struct
         struct symbol *symbol = found.count ? found.items[found.count - 1] : NULL;
         if (!symbol || (!scope->owner && symbol->position > p->next))
             continue;
-        if (symbol->kind == SYMBOL_FIELD || (symbol->kind == SYMBOL_VARIABLE && !symbol->value &&
-                                             symbol->variable->space == SPACE_PRIVATE))
-            add_capture(p, closure, name->text, pc_symbol_value(p, symbol, name->at), by_reference);
+        capture_symbol(p, closure, symbol, by_reference);
         return;
     }
 }
@@ -61,16 +101,16 @@ static const char *parse_captures(struct parser *p, struct closure *closure)
     for (bool more = !sees(p, "]"); more; more = take(p, ",")) {
         if (sees(p, "=") || (sees(p, "&") && !is_identifier(p->next + 1))) {
             fallback = p->next++->text;
-        } else if (take(p, "this")) {
-            capture_this(p, closure);
-        } else if (sees(p, "*")) {
-            UNSUPPORTED(p, p->next->at, "capturing *this");
+        } else if (sees(p, "this") || sees(p, "*")) {
+            capture_this(p, closure, !take(p, "*"));
+            pc_expect(p, "this");
         } else {
             bool by_reference = take(p, "&");
             const struct lexeme *name = p->next;
             pc_expect_identifier(p);
             if (!take(p, "=")) {
                 capture_name(p, closure, name, by_reference);
+                take(p, "...");
                 continue;
             }
             struct expr *value = pc_parse_assignment(p);
@@ -161,7 +201,7 @@ static struct expr *parse_closure(struct parser *p, struct closure *closure, con
             !pc_declared(routine->scope, word->text).count)
             capture_name(p, closure, word, fallback[0] == '&');
     if (fallback)
-        capture_this(p, closure);
+        capture_this(p, closure, true);
     p->next = end;
     pc_lay_out_class(p, info);
     struct expr *expr = pc_expr(p->cx, EXPR_INITIALIZER, info->type, info->record.at);

@@ -83,15 +83,29 @@ static struct field *new_field(struct parser *p, const char *name, const struct 
     return field;
 }
 
+/* Two objects of one empty class never share an address. */
+static bool clashes(struct parser *p, const struct type *empty, const struct type *part)
+{
+    const struct class_info *info = class_of(pc_innermost_element(part));
+    if (!info)
+        return false;
+    pc_count_work(p);
+    bool found = pc_base_distance(p, info->type, empty) >= 0;
+    PC_EACH (base, class_of(empty)->bases)
+        found = found || clashes(p, base->type, part);
+    PC_EACH (field, info->record.fields)
+        found = found || (!(*field)->offset && clashes(p, empty, (*field)->type));
+    return found;
+}
+
 /* C++ places some parts where C cannot. */
 static void check_overlap(struct parser *p, const struct class_info *info, const struct type *next)
 {
     const struct record *record = &info->record;
     PC_EACH (base, info->bases) {
         const struct class_info *part = class_of(base->type);
-        if (!record->fields.count && part->is_empty &&
-            pc_base_distance(p, pc_innermost_element(next), base->type) >= 0)
-            UNSUPPORTED(p, record->at, "an empty base that is also the first member's type");
+        if (!record->fields.count && part->is_empty && clashes(p, base->type, next))
+            UNSUPPORTED(p, record->at, "an empty base that the first member also starts with");
         if (base->field && base->field == record->fields.items[record->fields.count - 1] &&
             !part->is_plain &&
             round_up(part->data_bytes, pc_type_alignment(next)) < part->record.bytes)

@@ -4,6 +4,8 @@
 
 bool pc_starts_name(const struct lexeme *next)
 {
+    if (next->keyword == KEY_DECLTYPE)
+        return spells(next + 1, "(") && spells(pc_skip_group(next + 1), "::");
     return is_identifier(next) || spells(next, "::") || spells(next, "operator");
 }
 
@@ -63,12 +65,24 @@ static struct name_use parse_component(struct parser *p, struct scope *qualifier
     return use;
 }
 
+/* What precedes a name's first word: nothing, :: or decltype(x)::. */
+static struct scope *parse_root(struct parser *p)
+{
+    if (p->next->keyword != KEY_DECLTYPE)
+        return take(p, "::") ? p->source->global : NULL;
+    const struct type *type = pc_parse_decltype(p);
+    if (!type->record)
+        INVALID(p, p->next->at, "'%s' is not a class", pc_show_type(p, type));
+    pc_expect(p, "::");
+    return scope_of(type);
+}
+
 struct name_use pc_parse_name(struct parser *p)
 {
     struct source *source = p->source;
     const struct lexeme *start = p->next;
     if (source->last_name.start != start || source->last_name.scope != p->scope) {
-        struct name_use use = parse_component(p, take(p, "::") ? source->global : NULL);
+        struct name_use use = parse_component(p, parse_root(p));
         while (take(p, "::"))
             use = parse_component(p, named_scope(p, &use));
         source->last_name.start = start;
@@ -80,11 +94,10 @@ struct name_use pc_parse_name(struct parser *p)
     return source->last_name.use;
 }
 
-/* The scope that the entry's qualifier names. */
-struct scope *pc_parse_qualifier(struct parser *p)
+struct scope *pc_parse_qualifier(struct parser *p, const struct lexeme *name)
 {
     struct scope *scope = take(p, "::") ? p->source->global : NULL;
-    while (p->next < p->entry->name) {
+    while (p->next < name) {
         struct name_use use = parse_component(p, scope);
         pc_expect(p, "::");
         scope = named_scope(p, &use);
@@ -97,21 +110,33 @@ static void parse_type_alias(struct parser *p)
     const struct lexeme *name = p->next;
     p->next = pc_skip_attributes(name + 1);
     pc_expect(p, "=");
-    const struct type *type = pc_parse_type(p);
-    if (sees(p, "("))
-        UNSUPPORTED(p, p->next->at, "function types");
+    const struct type *type = pc_parse_function_type(p, pc_parse_type(p));
     pc_add_symbol(p, pc_home_scope(p), SYMBOL_TYPE, name->text, name)->type = type;
+}
+
+static symbol_list parse_inherited_constructors(struct parser *p)
+{
+    struct scope *base = pc_parse_qualifier(p, p->entry->name);
+    if (!base || !base->owner || pc_base_distance(p, p->scope->owner->type, base->owner->type) != 1)
+        INVALID(p, p->next->at, "constructors can be inherited only from a direct base");
+    pc_expect_identifier(p);
+    return pc_all_declared(p, base, p->entry->key);
+}
+
+static symbol_list parse_used_name(struct parser *p)
+{
+    struct name_use use = pc_parse_name(p);
+    if (!use.symbols.count && !pc_is_builtin(p->cx, use.text))
+        pc_unknown_name(p, &use);
+    return use.symbols;
 }
 
 static void parse_using_declaration(struct parser *p)
 {
-    if (p->entry && !strcmp(p->entry->key, CONSTRUCTOR_NAME))
-        pc_refuse(p->cx, p->next->at, "inherited constructors");
     take(p, "typename");
-    struct name_use use = pc_parse_name(p);
-    if (!use.symbols.count && !pc_is_builtin(p->cx, use.text))
-        pc_unknown_name(p, &use);
-    PC_EACH (symbol, use.symbols)
+    bool inherits = p->entry && !strcmp(p->entry->key, CONSTRUCTOR_NAME);
+    symbol_list symbols = inherits ? parse_inherited_constructors(p) : parse_used_name(p);
+    PC_EACH (symbol, symbols)
         pc_declare_copy(p, pc_home_scope(p), *symbol);
 }
 

@@ -118,8 +118,13 @@ struct expr *pc_apply_unary(struct parser *p, enum operator_kind op, struct expr
     struct expr *call = pc_call_operator(p, pc_operator_texts[op], operand, rest);
     if (call)
         return call;
+    if (op == OP_DEREFERENCE && is_function_pointer(operand->type))
+        return operand;
     if (op == OP_ADDRESS) {
         operand = pc_unfolded(p, operand);
+        if (is_literal(operand) &&
+            (is_function_pointer(operand->type) || operand->type == &pc_overloads_type))
+            return operand;
         if (!pc_is_lvalue(p, operand) && (is_cuda(p) || operand->kind != EXPR_INITIALIZER))
             INVALID(p, operand->at, "this has no address");
         return pc_take_address(p, operand);
@@ -215,10 +220,14 @@ struct expr *pc_apply_binary(struct parser *p, enum operator_kind op, struct exp
     if (call)
         return call;
     if (op == OP_COMMA)
-        return pc_sequence(p, pc_decay(p, left), pc_decay(p, right));
+        return pc_sequence(p, pc_decay(p, left), pc_decay(p, pc_unfolded(p, right)));
     bool is_logical = op == OP_AND || op == OP_OR;
     if (is_logical && !is_vector(left) && !is_vector(right))
         return logical(p, op, left, right);
+    if (is_function_pointer(left->type))
+        right = pc_convert_implicitly(p, right, left->type);
+    else if (is_function_pointer(right->type))
+        left = pc_convert_implicitly(p, left, right->type);
     left = pc_promote_integer(p, pc_as_operand(p, left));
     right = pc_promote_integer(p, pc_as_operand(p, right));
     if (is_pointer(left) || is_pointer(right))
@@ -265,11 +274,17 @@ struct expr *pc_apply_assignment(struct parser *p, enum operator_kind op, struct
     return expr;
 }
 
+static bool draws_in(struct parser *p, const struct type *type, struct expr *other)
+{
+    return (class_of(type) || is_function_pointer(type)) &&
+           pc_conversion_rank(p, other, type, true) != RANK_NONE;
+}
+
 static const struct type *common_branch_type(struct parser *p, struct expr **yes, struct expr **no)
 {
-    if (class_of((*yes)->type) && pc_conversion_rank(p, *no, (*yes)->type, true) != RANK_NONE)
+    if (draws_in(p, (*yes)->type, *no))
         return (*yes)->type;
-    if (class_of((*no)->type) && pc_conversion_rank(p, *yes, (*no)->type, true) != RANK_NONE)
+    if (draws_in(p, (*no)->type, *yes))
         return (*no)->type;
     *yes = pc_as_operand(p, *yes);
     *no = pc_as_operand(p, *no);
@@ -312,8 +327,9 @@ struct expr *pc_apply_conditional(struct parser *p, struct expr *condition, stru
     bool makes_copy = class_of(type) && !(pc_is_lvalue(p, yes) && pc_is_lvalue(p, no));
     if (!pc_alike(yes->type, no->type) || makes_copy || (!is_cuda(p) && is_integral(type))) {
         type = pc_unqualified(p->cx, common_branch_type(p, &yes, &no));
-        yes = is_arithmetic(type) ? pc_coerce(p, yes, type) : pc_convert_implicitly(p, yes, type);
-        no = is_arithmetic(type) ? pc_coerce(p, no, type) : pc_convert_implicitly(p, no, type);
+        bool is_number = is_arithmetic(type) && !is_function_pointer(type);
+        yes = is_number ? pc_coerce(p, yes, type) : pc_convert_implicitly(p, yes, type);
+        no = is_number ? pc_coerce(p, no, type) : pc_convert_implicitly(p, no, type);
     }
     if (condition->kind == EXPR_INTEGER && is_literal(condition->integer ? yes : no))
         return condition->integer ? yes : no;

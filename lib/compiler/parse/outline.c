@@ -35,6 +35,8 @@ static void skip_entry(struct parser *p)
 static struct shape skim_name(struct parser *p)
 {
     struct shape shape = {.first = p->next};
+    if (p->next->keyword == KEY_DECLTYPE)
+        p->next = pc_skip_one(p->next + 1);
     take(p, "::");
     do {
         p->next += sees_keyword(p, "template");

@@ -105,7 +105,8 @@ static int compare_fits(struct fit a, struct fit b)
     return !(second & ~first) - !(first & ~second);
 }
 
-static bool is_better(const struct candidate *a, const struct candidate *b, size_t count)
+static bool is_better(struct parser *p, const struct candidate *a, const struct candidate *b,
+                      size_t count)
 {
     bool wins_one = false;
     for (size_t i = 0; i < count; i++) {
@@ -120,7 +121,11 @@ static bool is_better(const struct candidate *a, const struct candidate *b, size
         return b->is_from_prelude;
     if (!a->routine->pattern != !b->routine->pattern)
         return b->routine->pattern;
-    return a->generality < b->generality;
+    if (a->generality != b->generality)
+        return a->generality < b->generality;
+    /* A class's own member hides one that `using` brought from a base. */
+    return a->routine->owner && b->routine->owner &&
+           pc_base_distance(p, a->routine->owner->type, b->routine->owner->type) > 0;
 }
 
 bool pc_same_function(const struct routine *a, const struct routine *b)
@@ -159,13 +164,13 @@ struct choice pc_choose_overload(struct parser *p, const struct call *call)
         return (struct choice){0};
     const struct candidate *best = viable.items;
     PC_EACH (other, viable)
-        if (is_better(other, best, count))
+        if (is_better(p, other, best, count))
             best = other;
     struct choice choice = {.routine = best->routine, .is_exact = true};
     for (size_t i = 0; i < count; i++)
         choice.is_exact &= best->fits[i].rank == RANK_EXACT;
     PC_EACH (other, viable)
-        if (!pc_same_function(best->routine, other->routine) && !is_better(best, other, count))
+        if (!pc_same_function(best->routine, other->routine) && !is_better(p, best, other, count))
             return (struct choice){.is_ambiguous = true};
     check_unread(p, call, choice.is_exact);
     return choice;
@@ -227,7 +232,7 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
         pc_define_function(p, routine, at);
     if (pc_holds_auto(routine->result))
         INVALID(p, at, "'%s' is used before its type is deduced", routine->function.name);
-    const struct type *result = pc_unqualified(p->cx, pc_stored_type(p, routine->result));
+    const struct type *result = pc_result_type(p, routine);
     if (class_of(result))
         pc_require_complete(p, result, at);
     struct expr *expr = pc_expr(p->cx, EXPR_CALL, result, at);

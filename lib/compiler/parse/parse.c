@@ -34,11 +34,24 @@ static void complete_targets(struct parser *p, const struct type *type)
         pc_attempt(p, complete_quietly, class_of(type));
 }
 
+/* Such objects may be used, as long as they are made and destroyed elsewhere. */
+static void check_destruction(struct parser *p, const struct type *type, struct place at)
+{
+    const struct class_info *info = class_of(pc_innermost_element(type));
+    if (info && info->has_destructor)
+        UNSUPPORTED(p, at, "a local or temporary '%s', whose destructor does something",
+                    info->record.name);
+}
+
 static unsigned expr_height(struct parser *p, const struct expr *expr, unsigned depth)
 {
     if (!expr)
         return 0;
     check_height(p, expr->at, depth);
+    if (p->source->visit > 1)
+        pc_count_work(p);
+    if (expr->kind == EXPR_CALL || expr->kind == EXPR_INITIALIZER)
+        check_destruction(p, expr->type, expr->at);
     unsigned height = 0;
     PC_EACH (operand, expr->operands)
         height = higher(height, expr_height(p, *operand, depth + 1));
@@ -53,6 +66,8 @@ static unsigned stmt_height(struct parser *p, const struct stmt *stmt, unsigned 
     if (!stmt)
         return 0;
     check_height(p, stmt->at, depth++);
+    if (stmt->variable)
+        check_destruction(p, stmt->variable->type, stmt->at);
     unsigned height = expr_height(p, stmt->expr, depth);
     height = higher(height, stmt_height(p, stmt->body, depth));
     height = higher(height, expr_height(p, stmt->step, depth));
@@ -65,11 +80,15 @@ static unsigned stmt_height(struct parser *p, const struct stmt *stmt, unsigned 
 static unsigned function_height(struct parser *p, struct routine *routine, struct place at,
                                 unsigned depth)
 {
-    if (!routine->is_reached) {
-        routine->is_reached = true;
+    if (routine->last_visit != p->source->visit) {
+        routine->last_visit = p->source->visit;
+        routine->height = 0;
         pc_define_function(p, routine, at);
-        PC_EACH (parameter, routine->function.parameters)
+        PC_EACH (parameter, routine->function.parameters) {
             complete_targets(p, (*parameter)->type);
+            if (!has_keyword(routine->keywords, KEY_KERNEL))
+                check_destruction(p, (*parameter)->type, at);
+        }
         routine->height = stmt_height(p, routine->function.body, depth);
         if (routine->is_constructor)
             pc_check_movable(p, routine);
@@ -101,12 +120,22 @@ static _Noreturn void no_such_kernel(struct parser *p)
               p->cx->request->kernel, list.length ? list.chars : "none");
 }
 
-static void parse_kernel_name(struct parser *p, void *use)
+struct kernel_name {
+    struct name_use use;
+    struct routine *model; /* has the parameters, if the name lists them */
+};
+
+static void parse_kernel_name(struct parser *p, void *state)
 {
-    struct name_use parsed = pc_parse_name(p);
-    if (p->next->kind == TOKEN_END || !parsed.symbols.count ||
-        parsed.symbols.items[0]->kind == SYMBOL_BROKEN_FUNCTION)
-        *(struct name_use *)use = parsed;
+    struct kernel_name *name = state;
+    struct name_use use = pc_parse_name(p);
+    if (sees(p, "(")) {
+        name->model = pc_new_routine(p, use.text, use.at);
+        pc_parse_parameters(p, name->model);
+    }
+    if (p->next->kind == TOKEN_END || !use.symbols.count ||
+        use.symbols.items[0]->kind == SYMBOL_BROKEN_FUNCTION)
+        name->use = use;
 }
 
 static struct routine *kernel_for(struct parser *p, const struct symbol *symbol,
@@ -131,11 +160,15 @@ static _Noreturn void explain_absence(struct parser *p, const struct name_use *u
             continue;
         if ((*entry)->failure)
             pc_raise(p, (*entry)->failure);
-        if ((*entry)->header)
-            pc_reject(
-                p->cx, (*entry)->name->at,
-                "'%s' does not give this template the arguments that it needs, as in %s<float, 16>",
-                p->cx->request->kernel, use->text);
+    }
+    PC_EACH (symbol, use->symbols) {
+        const struct pattern *pattern =
+            (*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE ? (*symbol)->pattern : NULL;
+        if (pattern && pattern->mismatch)
+            pc_reject(p->cx, pattern->entry->name->at,
+                      "'%s' does not give this template the arguments that it needs, as in "
+                      "%s<float, 16>: %s",
+                      p->cx->request->kernel, use->text, pattern->mismatch->message);
     }
     no_such_kernel(p);
 }
@@ -156,21 +189,25 @@ static struct scope *kernel_scope(struct parser *p)
 
 static struct routine *find_kernel(struct parser *p)
 {
-    struct name_use use = {0};
+    struct kernel_name name = {0};
     p->next = p->source->kernel_name;
     p->scope = kernel_scope(p);
-    const struct failure *failure = pc_attempt(p, parse_kernel_name, &use);
-    if (failure && failure->kind != FAILURE_SYNTAX && strchr(p->cx->request->kernel, '<'))
+    const struct failure *failure = pc_attempt(p, parse_kernel_name, &name);
+    if (failure && failure->kind != FAILURE_SYNTAX && strpbrk(p->cx->request->kernel, "<("))
         pc_raise(p, failure);
     struct routine *kernel = NULL;
-    PC_EACH (symbol, use.symbols) {
-        struct routine *routine = kernel_for(p, *symbol, &use);
-        if (routine && kernel && !pc_same_signature(kernel, routine))
-            pc_refuse(p->cx, routine->function.at, "two kernels named '%s'; rename one", use.text);
+    PC_EACH (symbol, name.use.symbols) {
+        struct routine *routine = kernel_for(p, *symbol, &name.use);
+        if (!routine || (name.model && !pc_same_signature(name.model, routine)))
+            continue;
+        if (kernel && !pc_same_signature(kernel, routine))
+            pc_refuse(p->cx, routine->function.at,
+                      "two kernels named '%s'; add the parameters' types, as in %s(float *, int)",
+                      name.use.text, p->cx->request->kernel);
         kernel = kernel ? kernel : routine;
     }
     if (!kernel)
-        explain_absence(p, &use);
+        explain_absence(p, &name.use);
     return kernel;
 }
 
@@ -222,7 +259,10 @@ struct unit *pc_parse(struct context *cx, const struct tokens *tokens)
     while (take(p, "}"));
 
     struct routine *kernel = find_kernel(p);
-    function_height(p, kernel, kernel->function.at, 0);
+    do {
+        p->source->visit++;
+        function_height(p, kernel, kernel->function.at, 0);
+    } while (pc_update_dispatchers(p, kernel));
     if (kernel->result->kind != TYPE_VOID)
         pc_reject(cx, kernel->function.at, "a kernel must return void");
     PC_EACH (parameter, kernel->parameters)

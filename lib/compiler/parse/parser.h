@@ -38,8 +38,10 @@ struct source {
     struct map constants;   /* from a variable to its value */
     struct map folded;      /* from a literal to the symbol that it stands for */
     struct map temporaries, written_zeros; /* sets */
-    uint64_t work_left;
-    unsigned instances;
+    struct map overloads; /* from an expression of pc_overloads_type to its name_use */
+    PC_LIST(struct signature *) signatures;
+    uint64_t work_left, functions_numbered;
+    unsigned instances, visit;
     struct {
         const struct lexeme *start, *end;
         struct scope *scope;
@@ -66,7 +68,7 @@ struct parser {
     struct body *body;
     struct trap *trap;
     struct selection *selection; /* the innermost switch */
-    bool in_loop, in_angles;
+    bool in_loop, in_angles, is_unevaluated;
     unsigned depth, detours;
 };
 
@@ -74,7 +76,7 @@ struct specifiers {
     const struct type *type; /* NULL for a constructor or conversion */
     uint64_t keywords;
     enum space space;
-    unsigned alignment;
+    unsigned alignment, type_alignment; /* asked for here, and by a typedef */
     bool is_packed;
     const char *native;
     const struct lexeme *launch_bounds, *required_block;
@@ -113,6 +115,8 @@ enum rank {
     RANK_USER, /* plus the rank of what follows a conversion function */
     RANK_NONE = 2 * RANK_USER,
 };
+
+typedef void parse_action(struct parser *p, void *state);
 
 enum lookup { LOOKUP_ANY, LOOKUP_TAG, LOOKUP_QUALIFIER };
 
@@ -167,6 +171,16 @@ static inline struct class_info *class_of(const struct type *type)
 static inline struct class_info *enum_of(const struct type *type)
 {
     return type->kind == TYPE_INTEGER ? (struct class_info *)type->record : NULL;
+}
+
+static inline struct signature *signature_of(const struct type *type)
+{
+    return type->record ? ((struct class_info *)type->record)->signature : NULL;
+}
+
+static inline bool is_function_pointer(const struct type *type)
+{
+    return type->kind == TYPE_INTEGER && signature_of(type);
 }
 
 /* Of a class or an enum. */
@@ -225,6 +239,8 @@ const struct lexeme *pc_skip_group(const struct lexeme *open);
 const struct lexeme *pc_skip_angles(const struct lexeme *open);
 /* Over one lexeme, or the whole group that it opens. */
 const struct lexeme *pc_skip_one(const struct lexeme *next);
+/* Or template arguments, until a < turns out to be a comparison. Start with the flag set. */
+const struct lexeme *pc_skip_term(const struct lexeme *next, bool *may_have_angles);
 void pc_skip_pragma(struct parser *p);
 /* To the comma or closing bracket that ends an item of a list. */
 const struct lexeme *pc_skip_item(const struct lexeme *next, bool in_angles);
@@ -242,11 +258,12 @@ _Noreturn void pc_expected(struct parser *p, const char *what);
 _Noreturn void pc_unknown_name(struct parser *p, const struct name_use *use);
 const char *pc_missing_headers(struct parser *p, bool only_quoted);
 /* Runs the action on a copy of the cursor. Gives its failure, or NULL. */
-const struct failure *pc_attempt(struct parser *p, void (*action)(struct parser *, void *),
-                                 void *state);
+const struct failure *pc_attempt(struct parser *p, parse_action *action, void *state);
 void pc_count_work(struct parser *p);
 /* Counts that, and a level of nesting, which the caller takes off p->depth again. */
 void pc_descend(struct parser *p);
+/* A cursor for an operand of which only the type matters. */
+struct parser pc_unevaluated(struct parser *p);
 /* A cursor for reading some other declaration. */
 struct parser pc_detour(struct parser *p, const struct lexeme *next, struct scope *scope);
 
@@ -274,7 +291,8 @@ bool pc_from_prelude(const struct lexeme *position);
 /* names.c */
 bool pc_starts_name(const struct lexeme *next);
 struct name_use pc_parse_name(struct parser *p);
-struct scope *pc_parse_qualifier(struct parser *p);
+/* The scope named by what comes before `name`, or NULL. */
+struct scope *pc_parse_qualifier(struct parser *p, const struct lexeme *name);
 void pc_parse_function_arguments(struct parser *p, struct name_use *use);
 struct symbol *pc_named_type(const struct name_use *use);
 void pc_parse_using(struct parser *p);
@@ -303,6 +321,7 @@ const char *pc_show_type(struct parser *p, const struct type *type);
 /* specifiers.c */
 bool pc_starts_type(struct parser *p);
 void pc_parse_attributes(struct parser *p, struct specifiers *specifiers);
+const struct type *pc_parse_decltype(struct parser *p);
 struct specifiers pc_parse_specifiers(struct parser *p);
 
 /* declarators.c */
@@ -331,6 +350,9 @@ void pc_complete_class(struct parser *p, struct class_info *info);
 void pc_inherit_traits(struct class_info *info, const struct type *part);
 struct symbol *pc_declare_field(struct parser *p, struct scope *scope,
                                 struct declarator declarator);
+/* Declares a name beside a variable or field, for one member of it. */
+void pc_expose_member(struct parser *p, struct symbol *holder, struct symbol *member,
+                      const char *name);
 void pc_expose_members(struct parser *p, struct symbol *holder);
 /* How many steps of inheritance lead from one to the other, or -1. */
 int pc_base_distance(struct parser *p, const struct type *derived, const struct type *base);
@@ -354,14 +376,37 @@ void pc_parse_parameters(struct parser *p, struct routine *routine);
 uint64_t pc_parse_function_suffix(struct parser *p, struct routine *routine);
 struct routine *pc_parse_signature(struct parser *p);
 void pc_declare_function(struct parser *p);
+bool pc_same_parameters(const struct routine *a, const struct routine *b);
 bool pc_same_signature(const struct routine *a, const struct routine *b);
 void pc_adopt_body(struct routine *routine, const struct routine *definition);
+/* As the tree has it. */
+const struct type *pc_result_type(struct parser *p, const struct routine *routine);
+/* A call that hands on all but the first of the caller's parameters. `self` may be NULL. */
+struct expr *pc_forwarding_call(struct parser *p, const struct routine *caller,
+                                struct routine *callee, struct expr *self);
 void pc_define_function(struct parser *p, struct routine *routine, struct place used_at);
 
+/* function_pointers.c */
+/* Of a function's name that needs a wanted type to tell which is meant. */
+extern const struct type pc_overloads_type;
+/* Reads the parameters, if any follow; else gives the type as it is. */
+const struct type *pc_parse_function_type(struct parser *p, const struct type *result);
+/* A function that is named and not called. */
+struct expr *pc_function_value(struct parser *p, const struct name_use *use);
+enum rank pc_function_pointer_rank(struct parser *p, const struct expr *expr,
+                                   const struct type *type);
+struct expr *pc_to_function_pointer(struct parser *p, struct expr *expr, const struct type *type);
+struct expr *pc_call_through(struct parser *p, struct expr *pointer, expr_list arguments);
+bool pc_holds_function_pointer(struct parser *p, const struct type *type);
+/* Makes each dispatcher that is reached call all its targets. False if they already did. */
+bool pc_update_dispatchers(struct parser *p, const struct routine *kernel);
+
 /* templates.c */
+extern const struct type pc_template_type;
 void pc_declare_template(struct parser *p);
 void pc_parse_out_of_line(struct parser *p, struct entry *entry, struct scope *scope);
 argument_list pc_parse_template_arguments(struct parser *p);
+bool pc_same_argument(struct template_argument a, struct template_argument b);
 bool pc_same_arguments(argument_list a, argument_list b);
 struct symbol *pc_instantiate(struct parser *p, struct pattern *pattern, argument_list arguments,
                               struct place at);
@@ -372,6 +417,20 @@ struct routine *pc_instantiate_function(struct parser *p, struct pattern *patter
 void pc_find_template_body(struct parser *p, struct routine *routine);
 /* The less that a template's parameters stand for, the more specialised it is. */
 unsigned pc_generality(argument_list arguments);
+
+/* packs.c */
+/* Outside any brackets; or NULL. */
+const struct lexeme *pc_find_ellipsis(const struct lexeme *next, const struct lexeme *end);
+/* NULL unless a fold expression opens here. */
+const struct lexeme *pc_fold_ellipsis(const struct lexeme *open);
+const symbol_list *pc_pack_named(const struct parser *p, const char *name);
+/* The pack itself, where it is not being expanded. */
+struct symbol *pc_current_element(const struct parser *p, struct symbol *pack);
+/* Parses from the cursor to `end` for each element, and stays put. False if there is no pack. */
+bool pc_expand(struct parser *p, const struct lexeme *end, parse_action *parse, void *list);
+/* Parses one item of a list, or all those that it expands to. */
+void pc_parse_item(struct parser *p, parse_action *parse, void *list);
+argument_list pc_flattened(struct parser *p, argument_list arguments);
 
 /* deduction.c */
 bool pc_deduce_from_call(struct parser *p, const struct pattern *pattern, argument_list given,
@@ -524,6 +583,8 @@ struct expr *pc_parse_statement_expression(struct parser *p);
 
 /* statements.c */
 void pc_parse_body(struct parser *p);
+/* The value, already converted, may be void or NULL. */
+void pc_add_return(struct parser *p, struct place at, struct expr *value);
 struct expr *pc_element_at(struct parser *p, struct expr *array, struct expr *index);
 /* Adds a loop for each bound, moves p->block inside, and makes both their elements. */
 void pc_loop_over_elements(struct parser *p, struct expr **array, struct expr **other);

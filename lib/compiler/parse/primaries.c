@@ -82,24 +82,6 @@ static struct expr *parse_functional_cast(struct parser *p, const struct type *t
     return pc_construct(p, type, pc_parse_call_arguments(p), at);
 }
 
-/* A function passed to a template or to `auto` becomes an empty object that calls it. */
-static struct expr *function_object(struct parser *p, const struct name_use *use)
-{
-    struct symbol *symbol = use->symbols.count == 1 ? use->symbols.items[0] : NULL;
-    if (!is_cuda(p) || !symbol || symbol->kind != SYMBOL_FUNCTION || symbol->routine->owner)
-        UNSUPPORTED(p, use->at, "function pointers ('%s' is named but not called)", use->text);
-    if (!symbol->type) {
-        struct class_info *info =
-            pc_new_class(p, pc_name(p->cx, "function_pointer"), p->source->global);
-        info->opening = info->layout = FINISHED;
-        pc_add_symbol(p, info->scope, SYMBOL_FUNCTION, pc_name(p->cx, "operator()"), p->next)
-            ->routine = symbol->routine;
-        pc_lay_out_class(p, info);
-        symbol->type = info->type;
-    }
-    return pc_zero_value(p, symbol->type, use->at);
-}
-
 static struct expr *parse_call(struct parser *p, struct name_use callee, struct expr *object)
 {
     if (sees(p, "<<") && spells(p->next + 1, "<"))
@@ -108,7 +90,7 @@ static struct expr *parse_call(struct parser *p, struct name_use callee, struct 
         callee.symbols.items[0]->kind == SYMBOL_BROKEN_FUNCTION)
         pc_raise(p, callee.symbols.items[0]->failure);
     if (!sees(p, "("))
-        return function_object(p, &callee);
+        return pc_function_value(p, &callee);
     struct call call = {
         .callee = callee, .object = object, .arguments = pc_parse_call_arguments(p)};
     return pc_resolve_call(p, &call);
@@ -240,6 +222,8 @@ static struct expr *follow_arrow(struct parser *p, struct expr *expr)
 
 static struct expr *call_object(struct parser *p, struct expr *object)
 {
+    if (is_function_pointer(object->type))
+        return pc_call_through(p, object, pc_parse_call_arguments(p));
     if (!class_of(object->type))
         INVALID(p, p->next->at, "a '%s' cannot be called", pc_show_type(p, object->type));
     struct name_use callee = {.text = pc_name(p->cx, "operator()"),

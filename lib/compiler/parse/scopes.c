@@ -56,10 +56,15 @@ struct symbol *pc_add_symbol(struct parser *p, struct scope *scope, enum symbol_
     struct symbol *symbol = PC_NEW(p->cx, struct symbol);
     *symbol = (struct symbol){.kind = kind, .name = name, .position = position, .home = scope};
     struct binding *binding = binding_for(p, scope, name);
-    if (binding->symbols.count == MAX_OVERLOADS)
+    symbol_list *list = &binding->symbols;
+    if (list->count && list->items[0]->kind == SYMBOL_PACK)
+        list = list->items[0]->elements;
+    if (kind == SYMBOL_PACK)
+        symbol->elements = PC_NEW(p->cx, symbol_list);
+    if (list->count == MAX_OVERLOADS)
         pc_reject(p->cx, position->at, "'%s' is declared more than %d times, the limit", name,
                   MAX_OVERLOADS);
-    PC_PUSH(p->cx, binding->symbols, symbol);
+    PC_PUSH(p->cx, *list, symbol);
     return symbol;
 }
 
@@ -203,7 +208,8 @@ static void search_scope(struct parser *p, struct scope *scope, struct search *s
             single = *symbol;
     }
     if (single && !search->found.count)
-        PC_PUSH(p->cx, search->found, single);
+        PC_PUSH(p->cx, search->found,
+                single->kind == SYMBOL_PACK ? pc_current_element(p, single) : single);
     if (!scope->owner || search->found.count > before)
         return;
     pc_descend(p);
@@ -293,7 +299,8 @@ static void add_associated(struct parser *p, scope_list *scopes, const struct ty
     add_scope(p, scopes, scope);
     PC_EACH (base, info->bases)
         add_associated(p, scopes, base->type);
-    PC_EACH (argument, info->arguments)
+    argument_list arguments = pc_flattened(p, info->arguments);
+    PC_EACH (argument, arguments)
         if (argument->type)
             add_associated(p, scopes, argument->type);
     p->depth--;

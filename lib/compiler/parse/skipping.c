@@ -55,18 +55,20 @@ const struct lexeme *pc_skip_angles(const struct lexeme *open)
     return next;
 }
 
+const struct lexeme *pc_skip_term(const struct lexeme *next, bool *may_have_angles)
+{
+    if (!*may_have_angles || !spells(next, "<") || next[-1].kind != TOKEN_NAME)
+        return pc_skip_one(next);
+    const struct lexeme *end = pc_skip_angles(next);
+    *may_have_angles = spells(end - 1, ">");
+    return *may_have_angles ? end : next + 1;
+}
+
 const struct lexeme *pc_skip_item(const struct lexeme *next, bool in_angles)
 {
     bool may_have_angles = true;
-    while (!ends_list(next) && !spells(next, ",") && !(in_angles && spells(next, ">"))) {
-        if (may_have_angles && spells(next, "<") && next[-1].kind == TOKEN_NAME) {
-            const struct lexeme *end = pc_skip_angles(next);
-            may_have_angles = spells(end - 1, ">");
-            next = may_have_angles ? end : next + 1;
-        } else {
-            next = pc_skip_one(next);
-        }
-    }
+    while (!ends_list(next) && !spells(next, ",") && !(in_angles && spells(next, ">")))
+        next = pc_skip_term(next, &may_have_angles);
     return next;
 }
 

@@ -10,10 +10,8 @@ static bool starts_attribute(const struct lexeme *next)
 
 bool pc_starts_type(struct parser *p)
 {
-    if (p->next->keyword)
-        return p->next->keyword < KEY_OTHER;
     if (!pc_starts_name(p->next))
-        return false;
+        return p->next->keyword && p->next->keyword < KEY_OTHER;
     struct parser ahead = *p;
     struct name_use use = pc_parse_name(&ahead);
     if (use.symbols.count && use.symbols.items[0]->kind == SYMBOL_TEMPLATE)
@@ -139,12 +137,11 @@ static const struct type *expression_type(struct parser *p)
     return pc_is_lvalue(p, expr) ? pc_reference_to(p, expr->type, false) : expr->type;
 }
 
-static const struct type *parse_decltype(struct parser *p)
+const struct type *pc_parse_decltype(struct parser *p)
 {
     bool keeps_references = spells(p->next++, "decltype");
     pc_expect(p, "(");
-    struct parser inside = *p;
-    inside.block = pc_stmt(p->cx, STMT_BLOCK, p->next->at);
+    struct parser inside = pc_unevaluated(p);
     inside.in_angles = false;
     if (inside.next->keyword == KEY_AUTO)
         UNSUPPORTED(p, p->next->at, "decltype(auto)");
@@ -153,8 +150,7 @@ static const struct type *parse_decltype(struct parser *p)
     type = type ? type : expression_type(&inside);
     p->next = inside.next;
     pc_expect(p, ")");
-    if (sees(p, "::"))
-        UNSUPPORTED(p, p->next->at, "decltype as a qualifier");
+
     return keeps_references ? type : referred(type);
 }
 
@@ -169,8 +165,7 @@ static void parse_type_name(struct parser *p, struct specifiers *specifiers)
     specifiers->type = symbol->type;
     if (symbol->space)
         specifiers->space = symbol->space;
-    if (symbol->alignment > specifiers->alignment)
-        specifiers->alignment = symbol->alignment;
+    specifiers->type_alignment = symbol->alignment;
 }
 
 static bool at_function_name(const struct parser *p)
@@ -194,9 +189,9 @@ struct specifiers pc_parse_specifiers(struct parser *p)
             specifiers.type = pc_parse_class(p);
         } else if (keyword == KEY_ENUM) {
             specifiers.type = pc_parse_enum(p);
-        } else if (keyword == KEY_DECLTYPE) {
-            specifiers.type = parse_decltype(p);
-        } else if (keyword && keyword < KEY_OTHER) {
+        } else if (keyword == KEY_DECLTYPE && !pc_starts_name(p->next)) {
+            specifiers.type = pc_parse_decltype(p);
+        } else if (keyword && keyword < KEY_OTHER && keyword != KEY_DECLTYPE) {
             if (keyword >= KEY_PRIVATE)
                 specifiers.space = space_named(keyword);
             specifiers.keywords |= KEY_BIT(keyword);

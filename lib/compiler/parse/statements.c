@@ -308,7 +308,15 @@ static void parse_range_for(struct parser *p, struct stmt *loop)
     p->next = inside.next;
 }
 
-static void add_return(struct parser *p, struct place at, struct expr *value)
+void pc_add_return(struct parser *p, struct place at, struct expr *value)
+{
+    bool is_void = value && value->type->kind == TYPE_VOID;
+    if (is_void)
+        add(p, STMT_EXPRESSION, at, value);
+    add(p, STMT_RETURN, at, is_void ? NULL : value);
+}
+
+static void return_from_body(struct parser *p, struct place at, struct expr *value)
 {
     struct routine *routine = p->body->routine;
     if (pc_holds_auto(routine->result))
@@ -317,9 +325,7 @@ static void add_return(struct parser *p, struct place at, struct expr *value)
     if (is_void != (!value || value->type->kind == TYPE_VOID))
         INVALID(p, at, "'%s' must return %s", routine->function.name,
                 is_void ? "nothing" : "a value");
-    if (is_void && value)
-        add(p, STMT_EXPRESSION, at, value);
-    add(p, STMT_RETURN, at, is_void ? NULL : pc_returned_value(p, value, routine->result));
+    pc_add_return(p, at, is_void ? value : pc_returned_value(p, value, routine->result));
 }
 
 static void parse_simple_statement(struct parser *p)
@@ -332,7 +338,7 @@ static void parse_simple_statement(struct parser *p)
         pc_expect(p, ";");
         const struct routine *routine = p->body->routine;
         if (p->next - 1 == routine->last_value && p->block == routine->function.body)
-            add_return(p, at, expr);
+            return_from_body(p, at, expr);
         else if (!is_literal(expr))
             add(p, STMT_EXPRESSION, at, expr);
     }
@@ -415,7 +421,7 @@ static void parse_return(struct parser *p)
                          : sees(p, "{") ? pc_parse_braces(p)
                                         : pc_parse_expression(p);
     pc_expect(p, ";");
-    add_return(p, at, value);
+    return_from_body(p, at, value);
 }
 
 static void parse_jump(struct parser *p)

@@ -108,6 +108,7 @@ enum symbol_kind {
     SYMBOL_TYPE,
     SYMBOL_TAG,
     SYMBOL_NAMESPACE,
+    SYMBOL_PACK,     /* what is declared under its name afterwards is one of its elements */
     SYMBOL_TEMPLATE, /* of a class, alias or variable */
     SYMBOL_BROKEN,   /* its declaration failed; using it fails likewise */
     SYMBOL_FUNCTION, /* this and the rest overload */
@@ -134,6 +135,7 @@ struct symbol {
         struct pattern *pattern;
         struct scope *scope;
         const struct failure *failure;
+        symbol_list *elements;
     };
 };
 
@@ -151,20 +153,22 @@ struct scope {
     struct class_info *owner;
     bool is_in_template;
     bool is_library; /* the prelude has only part of it */
+    size_t element;  /* in an expansion, which of its packs' elements is meant, from 1; else 0 */
     struct map bindings;
     PC_LIST(struct directive) directives;
 };
 
 /* ---- Classes, functions and templates ---- */
 
-/* A type or a value; neither while it is yet to be deduced. A template is an opaque type. */
+typedef PC_LIST(struct template_argument) argument_list;
+
+/* A type, a value or a pack; none while it is yet to be deduced. A template is an opaque type. */
 struct template_argument {
     const struct type *type;
     struct expr *value;
     struct pattern *pattern;
+    argument_list *pack;
 };
-
-typedef PC_LIST(struct template_argument) argument_list;
 
 struct base {
     const struct type *type;
@@ -174,7 +178,18 @@ struct base {
 
 enum progress { NOT_STARTED, STARTED, FINISHED };
 
-/* Every record is one of these. So is the `record` that tells an enum from other integers. */
+typedef PC_LIST(struct routine *) routine_list;
+
+/* The type of a function, and of pointers to it; see function_pointers.c. */
+struct signature {
+    struct type function, pointer;
+    struct routine *model; /* has its parameters and result */
+    struct routine *dispatcher;
+    routine_list targets;
+    size_t dispatched; /* how many of them the dispatcher calls so far */
+};
+
+/* Every record is one of these. So is the `record` that tells enums and signatures apart. */
 struct class_info {
     struct record record;
     const struct type *type;
@@ -196,12 +211,14 @@ struct class_info {
     const struct type *promoted;   /* of an enum, if not that of an integer like it */
     bool is_scoped_enum;
     bool is_anonymous, is_closure, is_empty, is_plain;
-    bool has_constructors, takes_list, needs_construction, has_mutable;
+    bool has_constructors, takes_list, needs_construction, has_destructor, has_mutable;
     bool has_own_copy, has_own_assignment;
     bool member_has_own_copy, member_has_own_assignment;
     struct routine *implicit_constructor;
     struct routine *memberwise[2][2]; /* by whether it assigns, and whether it moves */
     struct symbol *captured_this;
+    struct signature *signature;
+    struct map inherited; /* from a base's constructor to this class's form of it */
 };
 
 struct parameter {
@@ -224,17 +241,19 @@ struct routine {
     struct pattern *pattern;
     argument_list arguments;
     const struct lexeme *generic; /* the ( of a lambda with auto parameters, which has instances */
-    PC_LIST(struct routine *) instances;
+    routine_list instances;
+    struct routine *inherits;        /* the constructor of a base that this one only calls */
+    uint64_t number;                 /* the value of a pointer to it, once there is one */
     const struct lexeme *last_value; /* the ; that ends a statement expression's value */
     enum progress definition;
-    bool is_reached;
-    unsigned height;
+    unsigned last_visit, height;
 };
 
 struct template_parameter {
     const char *name;
     const struct lexeme *type; /* NULL for a type parameter */
     const struct lexeme *fallback;
+    bool is_pack;
 };
 
 struct instance {
@@ -247,7 +266,7 @@ struct pattern {
     struct entry *entry;
     struct scope *scope, *home;
     PC_LIST(struct template_parameter) parameters;
-    bool is_variadic;
+    const struct failure *mismatch;   /* why the last arguments tried did not suit it */
     PC_LIST(struct pattern *) others; /* its specialisations and later declarations */
     PC_LIST(struct instance) instances;
 };

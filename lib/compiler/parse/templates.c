@@ -3,25 +3,29 @@
 
 enum { MAX_INSTANCES = 8192 };
 
-static const struct type template_type = {.kind = TYPE_OPAQUE, .name = "a template"};
+const struct type pc_template_type = {.kind = TYPE_OPAQUE, .name = "a template"};
 
-static struct template_parameter parse_template_parameter(struct parser *p, struct pattern *pattern)
+static struct template_parameter parse_template_parameter(struct parser *p)
 {
     const struct lexeme *first = p->next, *end = pc_skip_item(first, true), *equals = first;
-    while (equals < end && !spells(equals, "=")) {
-        pattern->is_variadic |= spells(equals, "...");
+    while (equals < end && !spells(equals, "="))
         equals = spells(equals, "<") ? pc_skip_angles(equals) : equals + 1;
-    }
     if (equals > end || equals == first)
         pc_expected(p, "a template parameter");
     bool is_named = equals - first > 1 && is_identifier(equals - 1) && !spells(equals - 2, "::");
+    bool is_pack = pc_find_ellipsis(first, equals);
+    const char *name = is_named ? equals[-1].text : NULL;
+    for (const struct lexeme *word = first; !name && word < equals; word = pc_skip_one(word))
+        if (spells(word, "(") && spells(word + 1, "*") && is_identifier(word + 2))
+            name = word[2].text;
     bool is_type = spells(first, "template") ||
                    ((first->keyword == KEY_TYPENAME || first->keyword == KEY_STRUCT) &&
-                    equals - first == 1 + is_named);
+                    equals - first == 1 + is_pack + is_named);
     p->next = end;
-    return (struct template_parameter){.name = is_named ? equals[-1].text : NULL,
+    return (struct template_parameter){.name = name,
                                        .type = is_type ? NULL : first,
-                                       .fallback = equals < end ? equals + 1 : NULL};
+                                       .fallback = equals < end ? equals + 1 : NULL,
+                                       .is_pack = is_pack};
 }
 
 static struct pattern *parse_header(struct parser *p, const struct lexeme *header)
@@ -32,7 +36,7 @@ static struct pattern *parse_header(struct parser *p, const struct lexeme *heade
     inside.next = header + 1;
     if (!sees(&inside, ">")) {
         do {
-            struct template_parameter parameter = parse_template_parameter(&inside, pattern);
+            struct template_parameter parameter = parse_template_parameter(&inside);
             PC_PUSH(p->cx, pattern->parameters, parameter);
         } while (take(&inside, ","));
     }
@@ -73,6 +77,12 @@ static void bind(struct parser *p, struct scope *scope, const struct template_pa
 {
     if (!parameter->name)
         return;
+    if (argument.pack) {
+        pc_add_symbol(p, scope, SYMBOL_PACK, parameter->name, p->source->first);
+        PC_EACH (element, *argument.pack)
+            bind(p, scope, parameter, *element);
+        return;
+    }
     enum symbol_kind kind = argument.pattern ? SYMBOL_TEMPLATE
                             : argument.type  ? SYMBOL_TYPE
                                              : SYMBOL_CONSTANT;
@@ -109,7 +119,7 @@ static void parse_member_definition(struct parser *p, void *state)
         header = pc_skip_angles(header);
         header = spells(header, "template") ? header + 1 : NULL;
     }
-    if (pc_parse_qualifier(p) != scope)
+    if (pc_parse_qualifier(p, p->entry->name) != scope)
         return;
     p->next = entry->start;
     p->scope = inner;
@@ -143,7 +153,8 @@ static struct template_argument try_template_name(struct parser *p)
     if (!found.count || found.items[0]->kind != SYMBOL_TEMPLATE)
         return (struct template_argument){0};
     p->next = ahead.next;
-    return (struct template_argument){.type = &template_type, .pattern = found.items[0]->pattern};
+    return (struct template_argument){.type = &pc_template_type,
+                                      .pattern = found.items[0]->pattern};
 }
 
 static struct template_argument parse_template_argument(struct parser *p)
@@ -163,31 +174,41 @@ static struct template_argument parse_template_argument(struct parser *p)
     return argument;
 }
 
+static void add_template_argument(struct parser *p, void *list)
+{
+    struct template_argument argument = parse_template_argument(p);
+    PC_PUSH(p->cx, *(argument_list *)list, argument);
+}
+
 argument_list pc_parse_template_arguments(struct parser *p)
 {
     argument_list arguments = {0};
     pc_expect(p, "<");
-    pc_descend(p);
-    if (!sees(p, ">")) {
-        do {
-            struct template_argument argument = parse_template_argument(p);
-            PC_PUSH(p->cx, arguments, argument);
-        } while (take(p, ","));
-    }
-    p->depth--;
+    struct parser inside = *p;
+    inside.in_angles = true;
+    pc_descend(&inside);
+    for (bool more = !sees(p, ">"); more; more = take(&inside, ","))
+        pc_parse_item(&inside, add_template_argument, &arguments);
+    p->next = inside.next;
     pc_expect(p, ">");
     return arguments;
 }
 
+bool pc_same_argument(struct template_argument a, struct template_argument b)
+{
+    if (a.pack)
+        return b.pack && pc_same_arguments(*a.pack, *b.pack);
+    if (a.type)
+        return b.type && pc_identical(a.type, b.type) && a.pattern == b.pattern;
+    return b.value && a.value->integer == b.value->integer;
+}
+
 bool pc_same_arguments(argument_list a, argument_list b)
 {
-    for (size_t i = 0; i < a.count && i < b.count; i++) {
-        struct template_argument x = a.items[i], y = b.items[i];
-        if (x.type ? !y.type || !pc_identical(x.type, y.type) || x.pattern != y.pattern
-                   : !y.value || x.value->integer != y.value->integer)
-            return false;
-    }
-    return a.count == b.count;
+    bool are_same = a.count == b.count;
+    for (size_t i = 0; are_same && i < a.count; i++)
+        are_same = pc_same_argument(a.items[i], b.items[i]);
+    return are_same;
 }
 
 static struct template_argument fit_argument(struct parser *p, struct scope *scope,
@@ -205,8 +226,11 @@ static struct template_argument fit_argument(struct parser *p, struct scope *sco
         INVALID(p, at, "a template argument should be %s", parameter->type ? "a value" : "a type");
     if (parameter->type) {
         struct parser detour = pc_detour(p, parameter->type, scope);
-        const struct type *type = pc_parse_type(&detour);
-        if (is_integral(type))
+        struct specifiers specifiers = pc_parse_specifiers(&detour);
+        const struct type *type = pc_parse_declarator(&detour, &specifiers).type;
+        if (signature_of(type))
+            argument.value = pc_convert_implicitly(p, argument.value, &signature_of(type)->pointer);
+        else if (is_integral(type) && is_integral(argument.value->type))
             argument.value = pc_coerce(p, argument.value, type);
         else if (!pc_holds_auto(type) && !pc_is_null(p, argument.value))
             UNSUPPORTED(p, at, "a template parameter of type '%s'", pc_show_type(p, type));
@@ -214,24 +238,44 @@ static struct template_argument fit_argument(struct parser *p, struct scope *sco
     return argument;
 }
 
-/* With defaults filled in and values converted. */
+static struct template_argument take_argument(argument_list *left)
+{
+    if (!left->count)
+        return (struct template_argument){0};
+    left->count--;
+    return *left->items++;
+}
+
+/* Takes a pack that was deduced, or all the arguments that are left. */
+static struct template_argument fit_pack(struct parser *p, struct scope *scope,
+                                         const struct template_parameter *parameter,
+                                         argument_list *left, struct place at)
+{
+    argument_list elements = *left, *fitted = PC_NEW(p->cx, argument_list);
+    if (left->count && left->items->pack)
+        elements = *take_argument(left).pack;
+    else
+        left->count = 0;
+    PC_EACH (element, elements)
+        PC_PUSH(p->cx, *fitted, fit_argument(p, scope, parameter, *element, at));
+    return (struct template_argument){.pack = fitted};
+}
+
+/* With defaults filled in, values converted and packs gathered. */
 static argument_list fit_arguments(struct parser *p, const struct pattern *pattern,
                                    argument_list given, struct place at)
 {
-    if (pattern->is_variadic)
-        UNSUPPORTED(p, at, "'%s', a template with a parameter pack", pattern->entry->key);
-    if (given.count > pattern->parameters.count)
-        INVALID(p, at, "too many template arguments for '%s'", pattern->entry->key);
     struct scope *scope = pc_new_scope(p, SCOPE_TEMPLATE, pattern->scope);
     argument_list fitted = {0};
     PC_EACH (parameter, pattern->parameters) {
-        struct template_argument argument = {0};
-        if (fitted.count < given.count)
-            argument = given.items[fitted.count];
-        argument = fit_argument(p, scope, parameter, argument, at);
+        struct template_argument argument =
+            parameter->is_pack ? fit_pack(p, scope, parameter, &given, at)
+                               : fit_argument(p, scope, parameter, take_argument(&given), at);
         bind(p, scope, parameter, argument);
         PC_PUSH(p->cx, fitted, argument);
     }
+    if (given.count)
+        INVALID(p, at, "too many template arguments for '%s'", pattern->entry->key);
     return fitted;
 }
 
@@ -247,9 +291,15 @@ static const struct pattern *with_defaults(const struct pattern *pattern)
 
 static struct symbol *known_instance(const struct pattern *pattern, argument_list arguments)
 {
-    PC_EACH (instance, pattern->instances)
-        if (pc_same_arguments(instance->arguments, arguments))
+    PC_EACH (instance, pattern->instances) {
+        bool is_it = pc_same_arguments(instance->arguments, arguments);
+        /* An auto parameter tells 1 from 1L. */
+        for (size_t i = 0; is_it && i < arguments.count; i++)
+            is_it = !arguments.items[i].value || pc_alike(arguments.items[i].value->type,
+                                                          instance->arguments.items[i].value->type);
+        if (is_it)
             return instance->symbol;
+    }
     return NULL;
 }
 
@@ -264,24 +314,36 @@ static struct symbol *add_instance(struct parser *p, struct pattern *pattern,
     return instance.symbol;
 }
 
+static unsigned generality(argument_list arguments, unsigned depth);
+
 static unsigned type_generality(const struct type *type, unsigned depth)
 {
     enum { DEEP_ENOUGH = 4 };
     unsigned size = 2U + type->is_const + type->is_volatile;
     if (type->element)
         return size + 2U * (type->kind == TYPE_ARRAY) + type_generality(type->element, depth);
-    if (class_of(type) && depth < DEEP_ENOUGH)
-        PC_EACH (argument, class_of(type)->arguments)
-            size += argument->type ? type_generality(argument->type, depth + 1) : 2;
+    return class_of(type) && depth < DEEP_ENOUGH
+               ? size + generality(class_of(type)->arguments, depth + 1)
+               : size;
+}
+
+static unsigned generality(argument_list arguments, unsigned depth)
+{
+    unsigned size = 0;
+    PC_EACH (argument, arguments) {
+        if (argument->pack)
+            size += 1 + (unsigned)argument->pack->count + generality(*argument->pack, depth);
+        else
+            size += argument->type    ? type_generality(argument->type, depth)
+                    : argument->value ? 2
+                                      : 0;
+    }
     return size;
 }
 
 unsigned pc_generality(argument_list arguments)
 {
-    unsigned size = 0;
-    PC_EACH (argument, arguments)
-        size += argument->type ? type_generality(argument->type, 0) : argument->value ? 2 : 0;
-    return size;
+    return generality(arguments, 0);
 }
 
 struct match {
@@ -420,7 +482,8 @@ struct routine *pc_instantiate_function(struct parser *p, struct pattern *patter
                                         argument_list arguments)
 {
     struct substitution job = {pattern, arguments, NULL};
-    check_substitution(p, pattern, pc_attempt(p, substitute, &job));
+    pattern->mismatch = pc_attempt(p, substitute, &job);
+    check_substitution(p, pattern, pattern->mismatch);
     return job.routine;
 }
 
@@ -438,7 +501,7 @@ static void match_function_specialization(struct parser *p, void *state)
     struct name_use name = {.text = entry->key, .at = entry->name->at, .has_arguments = true};
     if (sees(&detour, "<"))
         name.arguments = pc_parse_template_arguments(&detour);
-    argument_list leading = job->instance->arguments;
+    argument_list leading = pc_flattened(p, job->instance->arguments);
     leading.count = name.arguments.count < leading.count ? name.arguments.count : leading.count;
     const struct routine *own = pc_same_arguments(name.arguments, leading)
                                     ? pc_instantiate_function(p, job->pattern, (argument_list){0})

@@ -152,7 +152,7 @@ struct expr *pc_take_address(struct parser *p, struct expr *expr)
     if (expr->kind == EXPR_CONDITIONAL)
         return pc_apply_conditional(p, operands[0], pc_take_address(p, operands[1]),
                                     pc_take_address(p, operands[2]));
-    if (expr->kind == EXPR_SWIZZLE || (expr->kind == EXPR_MEMBER && expr->field->bits))
+    if (expr->kind == EXPR_SWIZZLE || pc_is_bit_field(expr))
         INVALID(p, expr->at, "a bit-field or a vector's component has no address");
     if (is_dereference(expr))
         return pc_coerce(p, operands[0], type);
@@ -259,7 +259,8 @@ static struct expr *variable_value(struct parser *p, const struct symbol *symbol
 {
     struct expr *use = pc_use_at(p, symbol->variable, at);
     use->type = pc_stored_type(p, symbol->type);
-    return symbol->inner ? pc_select_field(p, use, symbol->inner) : pc_follow(p, use, symbol->type);
+    use = pc_follow(p, use, symbol->type);
+    return symbol->inner ? pc_select_field(p, use, symbol->inner) : use;
 }
 
 /* False for a local of the function around a lambda or a local class. */
@@ -289,6 +290,8 @@ struct expr *pc_symbol_value(struct parser *p, struct symbol *symbol, struct pla
     if (symbol->kind != SYMBOL_FIELD)
         INVALID(p, at, "'%s' is not a value", symbol->name);
     struct expr *object = pc_implied_object(p, symbol->home->owner);
+    if (!object && p->is_unevaluated)
+        object = pc_example_of(p, pc_reference_to(p, symbol->home->owner->type, false), at);
     if (!object)
         INVALID(p, at, "the member '%s' needs an object", symbol->name);
     return pc_select_field(p, object, symbol);

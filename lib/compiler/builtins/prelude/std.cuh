@@ -18,7 +18,7 @@ using ::uint64_t;
 template <class T> __device__ constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> __device__ constexpr T max(T a, T b) { return a < b ? b : a; }
 template <class T> __device__ constexpr T clamp(T x, T low, T high) { return x < low ? low : high < x ? high : x; }
-template <class T> __device__ void swap(T &a, T &b) { T first = a; a = b; b = first; }
+template <class T> __device__ void swap(T &a, T &b) { T first = (T &&)a; a = (T &&)b; b = (T &&)first; }
 }
 namespace cuda {
 namespace std = ::std;
@@ -59,10 +59,24 @@ template <> struct numeric_limits<double> {
 };
 }
 
+//: integral_constant bool_constant true_type false_type
+namespace std {
+template <class T, T Value> struct integral_constant {
+    typedef T value_type;
+    typedef integral_constant type;
+    static constexpr T value = Value;
+    __device__ constexpr operator T() const { return Value; }
+    __device__ constexpr T operator()() const { return Value; }
+};
+template <bool Value> using bool_constant = integral_constant<bool, Value>;
+typedef bool_constant<true> true_type;
+typedef bool_constant<false> false_type;
+}
+
 //: is_same is_same_v
 namespace std {
-template <class A, class B> struct is_same { static constexpr bool value = false; };
-template <class A> struct is_same<A, A> { static constexpr bool value = true; };
+template <class A, class B> struct is_same : false_type {};
+template <class A> struct is_same<A, A> : true_type {};
 template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
 }
 
@@ -80,23 +94,43 @@ template <class T> struct enable_if<true, T> { typedef T type; };
 template <bool Holds, class T = void> using enable_if_t = typename enable_if<Holds, T>::type;
 }
 
+//: __pc_is_one_of
+namespace std {
+template <class T, class... Types>
+using __pc_is_one_of = bool_constant<(is_same_v<const volatile T, const volatile Types> || ...)>;
+}
+
 //: is_floating_point is_floating_point_v
 namespace std {
-template <class T> struct is_floating_point {
-    static constexpr bool value = is_same<const T, const float>::value || is_same<const T, const double>::value;
-};
+template <class T> struct is_floating_point : __pc_is_one_of<T, float, double> {};
 template <class T> constexpr bool is_floating_point_v = is_floating_point<T>::value;
 }
 
 //: is_integral is_integral_v
 namespace std {
-template <class T> struct is_integral {
-    template <class U> static constexpr bool is = is_same<const T, const U>::value;
-    static constexpr bool value = is<bool> || is<char> || is<signed char> || is<unsigned char> ||
-        is<short> || is<unsigned short> || is<int> || is<unsigned> || is<long> ||
-        is<unsigned long> || is<long long> || is<unsigned long long>;
-};
+template <class T> struct is_integral
+    : __pc_is_one_of<T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
+                     long, unsigned long, long long, unsigned long long> {};
 template <class T> constexpr bool is_integral_v = is_integral<T>::value;
+}
+
+//: is_arithmetic is_arithmetic_v is_signed is_signed_v is_unsigned is_unsigned_v
+namespace std {
+template <class T> constexpr bool is_arithmetic_v = is_integral_v<T> || is_floating_point_v<T>;
+template <class T> constexpr bool is_unsigned_v =
+    __pc_is_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long>::value;
+template <class T> constexpr bool is_signed_v = is_arithmetic_v<T> && !is_unsigned_v<T>;
+template <class T> struct is_arithmetic : bool_constant<is_arithmetic_v<T>> {};
+template <class T> struct is_unsigned : bool_constant<is_unsigned_v<T>> {};
+template <class T> struct is_signed : bool_constant<is_signed_v<T>> {};
+}
+
+//: is_pointer is_pointer_v
+namespace std {
+template <class T> struct __pc_is_pointer : false_type {};
+template <class T> struct __pc_is_pointer<T *> : true_type {};
+template <class T> struct is_pointer : __pc_is_pointer<remove_cv_t<T>> {};
+template <class T> constexpr bool is_pointer_v = is_pointer<T>::value;
 }
 
 //: memcpy
@@ -163,4 +197,50 @@ template <class A, class B> struct pair {
     __device__ constexpr pair(const A &a, const B &b) : first(a), second(b) {}
 };
 template <class A, class B> __device__ constexpr pair<A, B> make_pair(A a, B b) { return pair<A, B>(a, b); }
+}
+
+//: move forward
+namespace std {
+template <class T> __device__ constexpr remove_reference_t<T> &&move(T &&x) { return (remove_reference_t<T> &&)x; }
+template <class T> __device__ constexpr T &&forward(remove_reference_t<T> &x) { return (T &&)x; }
+template <class T> __device__ constexpr T &&forward(remove_reference_t<T> &&x) { return (T &&)x; }
+}
+
+//: declval void_t nullptr_t common_type common_type_t
+namespace std {
+typedef decltype(nullptr) nullptr_t;
+template <class T> __device__ T &&declval();
+template <class...> using void_t = void;
+template <class A, class B> struct common_type { typedef decay_t<decltype(true ? declval<A>() : declval<B>())> type; };
+template <class A, class B> using common_type_t = typename common_type<A, B>::type;
+}
+
+//: integer_sequence index_sequence make_integer_sequence make_index_sequence index_sequence_for
+namespace std {
+template <class T, T... I> struct integer_sequence {
+    __device__ static constexpr size_t size() { return sizeof...(I); }
+};
+template <class T, int N, T... I> struct __pc_count : __pc_count<T, N - 1, N - 1, I...> {};
+template <class T, T... I> struct __pc_count<T, 0, I...> { typedef integer_sequence<T, I...> type; };
+template <class T, T N> using make_integer_sequence = typename __pc_count<T, N>::type;
+template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
+template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
+template <class... T> using index_sequence_for = make_index_sequence<sizeof...(T)>;
+}
+
+//: array
+namespace std {
+template <class T, size_t N> struct array {
+    typedef T value_type;
+    T items_[N];
+    __device__ constexpr size_t size() const { return N; }
+    __device__ constexpr T &operator[](size_t i) { return items_[i]; }
+    __device__ constexpr const T &operator[](size_t i) const { return items_[i]; }
+    __device__ constexpr T *data() { return items_; }
+    __device__ constexpr const T *data() const { return items_; }
+    __device__ constexpr T *begin() { return items_; }
+    __device__ constexpr const T *begin() const { return items_; }
+    __device__ constexpr T *end() { return items_ + N; }
+    __device__ constexpr const T *end() const { return items_ + N; }
+};
 }
