@@ -93,6 +93,9 @@ START_TEST(floats_saturate_and_shifts_empty)
         int cells[2] = {1, 1}, next = one - 1;
         cells[next++] <<= count; cells[next++] += huge;
         EXPECT(cells[0] == 0 && cells[1] == 2147483647 && next == 2);
+        bool flags[3] = {true, true, true};
+        flags[--next] <<= count;
+        EXPECT(next == 1 && !flags[1]);
         volatile int *watched = cells;
         watched[one] >>= count;
         EXPECT(cells[1] == 0);
@@ -499,7 +502,7 @@ START_TEST(a_split_struct_takes_a_buffer_for_each_pointer)
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {2}),
              PC_ARGS(PC_BYTES(table), test_buffer(12, (int[]){1, 2, 3}),
                      test_buffer(12, (int[]){10, 20, 30}), NULL, sums));
-    ck_assert_mem_eq(test_read(sums), ((int[]){9, -57}), 2 * sizeof(int));
+    test_assert_same_bytes(sums, test_buffer(2 * sizeof(int), (int[]){9, -57}));
 }
 END_TEST
 

@@ -18,11 +18,11 @@ static bool is_at_risk(const struct expr *assignment)
     const struct expr *target = pc_operand(assignment, 0), *value = pc_operand(assignment, 1);
     if (assignment->op == OP_NONE)
         return target->type->kind == TYPE_RECORD && target->kind != EXPR_VARIABLE;
-    if (target->type->kind != TYPE_INTEGER || pc_is_bit_field(target))
+    if (pc_is_bit_field(target))
         return false;
     if (assignment->op == OP_SHIFT_LEFT || assignment->op == OP_SHIFT_RIGHT)
         return value->kind != EXPR_INTEGER || value->integer >= 32;
-    return value->type->kind == TYPE_FLOAT;
+    return target->type->kind == TYPE_INTEGER && value->type->kind == TYPE_FLOAT;
 }
 
 static void order_assignment(struct expr *expr, void *state)

@@ -38,8 +38,7 @@ static void inline_if_given_shared_memory(struct function *function)
 
 void pc_suit_pocl(struct context *cx, struct unit *unit)
 {
-    const struct expr *recursion;
-    function_list functions = pc_reached_functions(cx, unit->kernel, &recursion);
+    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
     PC_EACH (function, functions) {
         pc_visit((*function)->body, &(struct visitor){.stmt = hide_range, .state = cx});
         inline_if_given_shared_memory(*function);
