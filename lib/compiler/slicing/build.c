@@ -171,10 +171,11 @@ struct stmt *pc_add_element_loop(struct context *cx, struct stmt *block, const s
                                  struct variable **index)
 {
     /* An array small enough for registers stays there only if every index is a constant. */
-    enum { MAX_REGISTER_BYTES = 1024 };
+    enum { MAX_REGISTER_BYTES = 1024, GPU_REGISTERS = 256, PROCESSOR_REGISTERS = 32 };
+    const unsigned registers = cx->request->target.is_pocl ? PROCESSOR_REGISTERS : GPU_REGISTERS;
     struct stmt *loop = pc_add_counting_loop(cx, block, array->count, index);
     loop->unroll =
-        pc_type_size(array) <= MAX_REGISTER_BYTES && array->count <= 256 ? UNROLL_FULLY : 4;
+        pc_type_size(array) <= MAX_REGISTER_BYTES && array->count <= registers ? UNROLL_FULLY : 4;
     return loop->body;
 }
 
