@@ -362,3 +362,71 @@ __global__ void run(float *out, const float *a, const float *b, int n, int m)
         for (int j = 0; j < 4; j++)
             out[(row + 16 * i) * n + column + 16 * j] = sums[i][j];
 }
+
+/* ---- binary-search ---- */
+__global__ void run(float *out, const float *a, const float *b, int n, int m)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x, low = 0, high = n;
+    float key = b[i];
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (middle + a[middle] < key * n)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    out[i] = low;
+}
+
+/* ---- edit-distance ---- */
+__global__ void run(float *out, const float *a, const float *b, int n, int m)
+{
+    int pair = blockIdx.x * blockDim.x + threadIdx.x, row[65];
+    for (int j = 0; j <= m; j++)
+        row[j] = j;
+    for (int i = 1; i <= m; i++) {
+        int letter = a[pair + i * 1024] * 4, diagonal = row[0];
+        row[0] = i;
+        for (int j = 1; j <= m; j++) {
+            int best = min(diagonal + (letter != (int)(b[j] * 4)), min(row[j], row[j - 1]) + 1);
+            diagonal = row[j];
+            row[j] = best;
+        }
+    }
+    out[pair] = row[m];
+}
+
+/* ---- ray-spheres ---- */
+__global__ void run(float *out, const float *a, const float *b, int n, int m)
+{
+    int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+    float x = (float)column / n, y = (float)row / n, nearest = 2, shade = 0;
+    for (int sphere = 0; sphere < m; sphere++) {
+        float dx = a[3 * sphere] - x, dy = a[3 * sphere + 1] - y, radius = b[sphere] / 8;
+        float inside = radius * radius - dx * dx - dy * dy;
+        if (inside <= 0)
+            continue;
+        float height = sqrt(inside), depth = a[3 * sphere + 2] - height;
+        if (depth < nearest) {
+            nearest = depth;
+            shade = height / radius;
+        }
+    }
+    out[row * n + column] = shade;
+}
+
+/* ---- heat ---- */
+__global__ void run(float *out, const float *a, const float *b, int n, int m)
+{
+    __shared__ float rod[2][256];
+    int me = threadIdx.x, i = blockIdx.x * blockDim.x + me, now = 0;
+    float rate = b[i] / 2;
+    rod[0][me] = a[i];
+    for (int step = 0; step < m; step++) {
+        __syncthreads();
+        float here = rod[now][me], around = rod[now][(me + 1) % 256] + rod[now][(me + 255) % 256];
+        now = 1 - now;
+        rod[now][me] = here + rate * (around - 2 * here);
+    }
+    out[i] = rod[now][me];
+}

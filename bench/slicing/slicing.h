@@ -17,14 +17,14 @@ struct size {
 enum trait {
     UNTUNED = 1 << 0, /* the front end has never been tuned on it */
     CLIFF = 1 << 1,   /* its last block is among the costliest */
-    COMMAND =
-        1 << 2,    /* takes as long on zeros, and no buffer has more floats than it has threads */
-    TINY = 1 << 3, /* its blocks are packed, which would flatter a mean */
-    VAST = 1 << 4, /* a plain launch would take seconds */
+    COMMAND = 1 << 2, /* takes as long on zeros, and uses at most a float for each thread */
+    TINY = 1 << 3,    /* its blocks are packed, which would flatter a mean */
+    VAST = 1 << 4,    /* a plain launch would take seconds */
 };
 
 struct bench_case {
-    const char *name, *section;
+    const char *name;
+    const char *section; /* of kernels.cu; NULL if it has the same name */
     unsigned block[2];
     struct size full, reduced; /* the second is for a CPU, or a GPU with little memory */
     unsigned traits;
@@ -35,8 +35,7 @@ enum { FULL_FLOATS = 1 << 29, REDUCED_FLOATS = 1 << 24 };
 extern const struct bench_case cases[];
 extern const size_t case_count;
 
-/* Both are for free(). The second's kernel has one more parameter: the number of its first block.
- */
+/* Both are for free(). The second's kernel also takes the number of its first block. */
 char *case_source(const struct bench_case *task);
 char *chunk_source(const struct bench_case *task, const struct size *size);
 
