@@ -240,6 +240,8 @@ static uint32_t float_toward_zero(uint32_t value)
     C(sizeof(float3) * 100 + alignof(double4), 1216) C(dim3(2, c).y + dim3().z, c + 1)            \
     C((std::is_same_v<decltype(__brevll(1)), unsigned long long>), 1)                             \
     C((std::is_same<decltype(min(p, q)), std::conditional_t<true, size_t, int>>::value), 1)       \
+    C(min(a, (short)-1), a) C(sizeof rhypot(1.0f, 1.0f) * 10 + sizeof rhypotf(1, 1), 84)          \
+    C(sizeof __shfl_sync(~0U, (char)a, 0), 4)                                                     \
     C(__builtin_expect(i, 0), i) C(__signbit(i + 0.5f) != 0, i < 0)                               \
     C(sizeof pow(1.0f, 2) * 100 + sizeof sqrt(1.0f) * 10 + sizeof isnan(1.0), 841)
 

@@ -3,6 +3,8 @@
 
 /* clang-format off */
 #define REAL(names, signature, ...) FORM(names, signature, "fd", __VA_ARGS__, .has_f_twin = true)
+/* With no overload for float, so only the name that ends in f gives one. */
+#define DOUBLE(names, signature, ...) FORM(names, signature, "d", __VA_ARGS__, .has_f_twin = true)
 #define PLAIN(names, signature, ...) FORM(names, signature, NULL, __VA_ARGS__)
 
 const struct form pc_cuda_math[] = {
@@ -21,11 +23,11 @@ const struct form pc_cuda_math[] = {
     REAL("nextafter hypot", "G:GG", 20),
     REAL("atan2 pow", "G:GG", 50),
     REAL("fmod remainder", "G:GG", 70),
-    REAL("rhypot", "G:GG", 30, "1 / hypot($*)"),
-    REAL("norm3d", "G:GGG", 40, "hypot(hypot($0, $1), $2)"),
-    REAL("rnorm3d", "G:GGG", 50, "1 / hypot(hypot($0, $1), $2)"),
-    REAL("norm4d", "G:GGGG", 60, "hypot(hypot($0, $1), hypot($2, $3))"),
-    REAL("rnorm4d", "G:GGGG", 70, "1 / hypot(hypot($0, $1), hypot($2, $3))"),
+    DOUBLE("rhypot", "G:GG", 30, "1 / hypot($*)"),
+    DOUBLE("norm3d", "G:GGG", 40, "hypot(hypot($0, $1), $2)"),
+    DOUBLE("rnorm3d", "G:GGG", 50, "1 / hypot(hypot($0, $1), $2)"),
+    DOUBLE("norm4d", "G:GGGG", 60, "hypot(hypot($0, $1), hypot($2, $3))"),
+    DOUBLE("rnorm4d", "G:GGGG", 70, "1 / hypot(hypot($0, $1), hypot($2, $3))"),
     REAL("fma", "G:GGG", 1),
     REAL("ldexp scalbn", "G:Gi", 10, "ldexp($*)"),
     REAL("scalbln", "G:Gl", 10, "ldexp($0, convert_int_sat($1))"),

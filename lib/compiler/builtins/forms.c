@@ -105,8 +105,10 @@ static unsigned scalar_cost(const struct context *cx, const struct type *from,
     }
     if (to->bytes < from->bytes)
         return COST_NARROWING;
-    if (to->kind == TYPE_FLOAT || (to == &pc_int && from->bytes < 4))
+    if (to->kind == TYPE_FLOAT)
         return COST_PROMOTION;
+    if (from->bytes < 4 && to->bytes >= 4)
+        return COST_PROMOTION + scalar_cost(cx, &pc_int, to);
     return to->bytes == from->bytes ? (to->is_signed ? COST_SIGN_CHANGE : COST_WIDENING)
                                     : COST_SIGN_CHANGE + (to->is_signed != from->is_signed);
 }

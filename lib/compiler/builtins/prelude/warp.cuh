@@ -81,7 +81,16 @@ template <int Way> __device__ double __pc_shuffle(unsigned mask, double value, i
 {
     return __longlong_as_double(__pc_shuffle<Way>(mask, __double_as_longlong(value), lane, width));
 }
-template <int Way, class T> __device__ T __pc_shuffle(unsigned mask, T value, int lane, int width)
+/* CUDA has no shuffle of less than an int, so C++ promotes these. */
+template <class T> struct __pc_shuffled { typedef T type; };
+template <> struct __pc_shuffled<bool> { typedef int type; };
+template <> struct __pc_shuffled<char> { typedef int type; };
+template <> struct __pc_shuffled<signed char> { typedef int type; };
+template <> struct __pc_shuffled<unsigned char> { typedef int type; };
+template <> struct __pc_shuffled<short> { typedef int type; };
+template <> struct __pc_shuffled<unsigned short> { typedef int type; };
+template <int Way, class T>
+__device__ typename __pc_shuffled<T>::type __pc_shuffle(unsigned mask, T value, int lane, int width)
 {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof value);
