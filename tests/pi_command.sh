@@ -14,8 +14,10 @@ need_two_devices() {
     portcompute devices | grep -q '^opencl 1:' || skip "there is only one OpenCL device"
 }
 
+# Open MPI leaks from plug-ins that it has unloaded, which no suppression can name.
 four_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n 4 "$@"
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 \
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n 4 "$@"
 }
 
 blocks_in() {
