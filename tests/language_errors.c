@@ -36,6 +36,7 @@ static const struct failing errors[] = {
     {"template <int N> __global__ void k() {}",
      ":1:", "no argument for the template parameter 'N'"},
     {"__global__ void a() {} namespace n { __global__ void b() {} }", ".cu:", "has a, n::b"},
+    {"kernel void k(global int *p) {}", ".cu:", "looks like OpenCL C"},
 };
 
 static const struct failing refusals[] = {
@@ -50,8 +51,7 @@ static const struct failing refusals[] = {
     {KERNEL("((int (*)(int))p)(1);"), ":2:", "casting to or from a function pointer"},
     {KERNEL("float (*f)(float) = sqrtf;"), ":2:", "a pointer to the function 'sqrtf'"},
     {KERNEL("int pair[2]; auto &[a, b] = pair;"), ":2:", "structured bindings"},
-    {"struct e {}; struct a : e { int x; }; struct w { a m; }; struct s : e { w m; };\n" KERNEL(
-         "s x;"),
+    {"struct e {}; struct a : e { int x; }; struct s : a, e {};\n" KERNEL("s x;"),
      ":1:", "an empty base"},
     {"__global__ void k(int) {}\n__global__ void k(float) {}", ":2:", "the parameters' types"},
     {"struct s { int a[2], *at; __device__ s(const s &) {}\n__device__ s() : at(a + 1) {} "
@@ -63,6 +63,7 @@ static const struct failing refusals[] = {
     {"struct a { int x; }; struct b { int y; }; struct c : a, b {};\n" KERNEL(
          "c whole; b *part = &whole;"),
      ":3:", "second base"},
+    {"__device__ void f(int, ...) {}\n" KERNEL("f(1, 2);"), ":3:", "arguments to '...'"},
     {KERNEL("std::vector<int> v;"), ":2:", "std::vector"},
     {"__global__ void c() {}\n" KERNEL("c<<<1, 1>>>();"), ":3:", "one kernel from another"},
     {"struct s { virtual void f(); };\n" KERNEL("s x;"), ":1:", "virtual functions"},
@@ -102,6 +103,8 @@ START_TEST(opencl_c_keeps_its_own_rules)
     ASSERT_FAILS(
         pc_emit(&text, "kernel void k(read_only image2d_t i) {}", "k", "opencl", AS_OPENCL_C),
         PC_ERROR_UNSUPPORTED, ":1:", "images");
+    ASSERT_FAILS(pc_emit(&text, KERNEL(""), "k", "opencl", AS_OPENCL_C), PC_ERROR_COMPILE,
+                 "looks like CUDA C");
 }
 END_TEST
 

@@ -46,6 +46,8 @@ template <class Body, size_t... I> __device__ void each(Body body, std::index_se
 
 template <class T, class = void> struct HasX : std::false_type {};
 template <class T> struct HasX<T, std::void_t<decltype(std::declval<T>().x)>> : std::true_type {};
+template <class T> __device__ char probe(typename T::value_type *);
+template <class T> __device__ long probe(...);
 template <auto Value> __device__ int size_of() { return sizeof Value; }
 
 template <class... Extra> __global__ void packs(int *failed, Extra... extra)
@@ -66,7 +68,9 @@ template <class... Extra> __global__ void packs(int *failed, Extra... extra)
     each([&](auto i) { sizes[i] = sizeof(char[decltype(i)::value + 1]); }, std::make_index_sequence<3>());
     CHECK(sizes[0] == 1 && sizes[2] == 3);
     CHECK(HasX<int2>::value && !HasX<int>() && std::is_signed_v<char> && std::is_pointer_v<int *const>);
+    CHECK(sizeof(std::common_type_t<char, long, float>) == 4 && std::is_unsigned<bool>());
     CHECK(size_of<1>() == 4 && size_of<1L>() == 8);
+    CHECK(sizeof probe<std::true_type>(0) == 1 && sizeof probe<int2>(0) == 8);
 }
 
 typedef int (*Step)(int);

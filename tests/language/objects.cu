@@ -34,6 +34,7 @@ struct Sum {
 
 template <class Derived> struct Doubler {
     __device__ int twice() { return 2 * static_cast<Derived *>(this)->value; }
+    __device__ friend int thrice(Derived whole) { return 3 * whole.value; }
 };
 struct Seven : Doubler<Seven> { int value = 7; };
 
@@ -59,7 +60,7 @@ __global__ void copies(int *failed, int one)
     sums[index++] += index + 10;
     (numbers[index--] = index)++;
     CHECK(sums[0].value == 10 && numbers[1] == 2);
-    CHECK(Seven().twice() == 14);
+    CHECK(Seven().twice() == 14 && thrice(Seven()) == 21);
 }
 
 template <int N> struct Priority : Priority<N - 1> {};
@@ -109,6 +110,10 @@ __global__ void choices(int *failed, int one)
 struct Span { int low, high; };
 __device__ Span ordered(int a, int b) { return a < b ? Span{a, b} : Span{b, a}; }
 
+struct Pair { Span spans[2]; };
+__device__ Span *begin(Pair &pair) { return pair.spans; }
+__device__ Span *end(Pair &pair) { return pair.spans + 2; }
+
 struct Point {
     int x, y;
     __device__ Point(int x, int y = 7) : x(x), y(y) {}
@@ -140,12 +145,16 @@ constexpr __device__ int through_member()
 
 typedef int __attribute__((aligned(16))) Spaced;
 struct Indirect { char tag; Spaced *items; unsigned bits : 3; };
+struct Managed {};
+struct Text : Managed { int length; };
+struct Labelled : Managed { Text label; };
 
 __global__ void members(int *failed, int one)
 {
     auto [low, high] = ordered(5, one);
-    Span spans[] = {{1, 2}, {3, 4}};
-    for (auto &[from, to] : spans)
+    Pair pair = {{{1, 2}, {3, 4}}};
+    auto &spans = pair.spans;
+    for (auto &[from, to] : pair)
         to += from;
     CHECK(low == 1 && high == 5 && spans[1].high == 7);
     if (const auto [from, to] = spans[0]; from < to)
@@ -160,7 +169,7 @@ __global__ void members(int *failed, int one)
     CHECK(reinterpret_cast<Owner &>(one).count == 1 && Quiet{2}.count == 2);
     static_assert(through_member() == 9, "an assignment keeps the object");
     Indirect indirect = {};
-    CHECK(sizeof indirect == 24 && sizeof(Span::low) == 4);
+    CHECK(sizeof indirect == 24 && sizeof(Labelled) == 8 && sizeof(Span::low) == 4);
     CHECK((indirect.bits = one) - 2 < 0 && indirect.bits++ - 2 < 0);
 }
 

@@ -51,7 +51,7 @@ static struct routine *memberwise(struct parser *p, const struct expr *source, b
 /* The implicit copy takes a const object, so a template can fit one that is not const better. */
 static bool beats_implicit_copy(struct choice choice, bool has_own)
 {
-    if (!choice.routine || choice.routine->is_defaulted)
+    if (!choice.routine || choice.routine->is_defaulted || !choice.routine->parameters.count)
         return false;
     const struct type *type = choice.routine->parameters.items[0].type;
     return has_own || (choice.is_exact && is_reference(type) && !is_rvalue_reference(type) &&

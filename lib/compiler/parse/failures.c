@@ -58,8 +58,7 @@ void pc_expected(struct parser *p, const char *what)
     if (found->keyword == KEY_UNSUPPORTED)
         UNSUPPORTED(p, found->at, "'%s'", found->text);
     if (spells(found, "..."))
-        UNSUPPORTED(p, found->at,
-                    "'...' (variadic functions and lambdas, packs of bases, and ranges)");
+        UNSUPPORTED(p, found->at, "'...' (variadic lambdas, packs of bases, and ranges)");
     if (!found->text[0])
         pc_raise(p, pc_failure(p, FAILURE_SYNTAX, found->at, "expected %s before the end", what));
     pc_raise(

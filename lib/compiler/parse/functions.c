@@ -102,6 +102,9 @@ void pc_parse_parameters(struct parser *p, struct routine *routine)
     if (inside.next->keyword == KEY_VOID && spells(inside.next + 1, ")"))
         inside.next++;
     for (bool more = !sees(&inside, ")"); more; more = take(&inside, ",")) {
+        routine->is_variadic = take(&inside, "...");
+        if (routine->is_variadic)
+            break;
         const struct lexeme *dots = pc_find_ellipsis(inside.next, pc_skip_item(inside.next, false));
         if (dots && is_identifier(dots + 1))
             pc_add_symbol(p, routine->scope, SYMBOL_PACK, dots[1].text, dots + 1);

@@ -83,29 +83,37 @@ static struct field *new_field(struct parser *p, const char *name, const struct 
     return field;
 }
 
-/* Two objects of one empty class never share an address. */
-static bool clashes(struct parser *p, const struct type *empty, const struct type *part)
+/* Whether the empty class, or a base of it, lies at the start of the type. */
+static bool starts_with(struct parser *p, const struct type *type, const struct type *empty)
 {
-    const struct class_info *info = class_of(pc_innermost_element(part));
+    const struct class_info *info = class_of(pc_innermost_element(type));
     if (!info)
         return false;
     pc_count_work(p);
     bool found = pc_base_distance(p, info->type, empty) >= 0;
     PC_EACH (base, class_of(empty)->bases)
-        found = found || clashes(p, base->type, part);
+        found = found || starts_with(p, type, base->type);
     PC_EACH (field, info->record.fields)
-        found = found || (!(*field)->offset && clashes(p, empty, (*field)->type));
+        found = found || (!(*field)->offset && starts_with(p, (*field)->type, empty));
     return found;
 }
 
-/* C++ places some parts where C cannot. */
+/* Two objects of one empty class never share an address. */
+static bool must_not_come_first(struct parser *p, const struct class_info *info,
+                                const struct type *part)
+{
+    PC_EACH (base, info->bases)
+        if (class_of(base->type)->is_empty && starts_with(p, part, base->type))
+            return true;
+    return false;
+}
+
+/* C++ may put the next part inside a base, where C cannot. */
 static void check_overlap(struct parser *p, const struct class_info *info, const struct type *next)
 {
     const struct record *record = &info->record;
     PC_EACH (base, info->bases) {
         const struct class_info *part = class_of(base->type);
-        if (!record->fields.count && part->is_empty && clashes(p, base->type, next))
-            UNSUPPORTED(p, record->at, "an empty base that the first member also starts with");
         if (base->field && base->field == record->fields.items[record->fields.count - 1] &&
             !part->is_plain &&
             round_up(part->data_bytes, pc_type_alignment(next)) < part->record.bytes)
@@ -117,16 +125,21 @@ void pc_lay_out_class(struct parser *p, struct class_info *info)
 {
     struct record *record = &info->record;
     struct layout layout = {.info = info, .packing = pragma_packing(p, info)};
-    PC_EACH (base, info->bases) {
+    PC_EACH (base, info->bases)
         pc_require_complete(p, base->type, record->at);
+    PC_EACH (base, info->bases) {
         if (class_of(base->type)->is_empty)
             continue;
+        if (!record->fields.count && must_not_come_first(p, info, base->type))
+            UNSUPPORTED(p, record->at, "an empty base that another base starts with");
         check_overlap(p, info, base->type);
         base->field = new_field(p, pc_format(p->cx, "base%zu_", record->fields.count), base->type);
         place_field(p, &layout, base->field, false);
     }
     PC_EACH (member, info->members) {
         pc_require_complete(p, (*member)->field->type, (*member)->position->at);
+        if (!record->fields.count && must_not_come_first(p, info, (*member)->field->type))
+            place_field(p, &layout, new_field(p, "unused_", &pc_char), false);
         check_overlap(p, info, (*member)->field->type);
         place_field(p, &layout, (*member)->field, (*member)->is_unnamed);
     }

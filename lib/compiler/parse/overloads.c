@@ -65,7 +65,7 @@ static bool fit_candidate(struct parser *p, struct candidate *candidate, const s
     const struct routine *routine = candidate->routine;
     expr_list arguments = arguments_for(p, call, routine->owner);
     size_t count = routine->parameters.count;
-    if (arguments.count > count ||
+    if ((arguments.count > count && !routine->is_variadic) ||
         (arguments.count < count && !routine->parameters.items[arguments.count].fallback) ||
         (call->is_implicit && has_keyword(routine->keywords, KEY_EXPLICIT)))
         return false;
@@ -76,12 +76,19 @@ static bool fit_candidate(struct parser *p, struct candidate *candidate, const s
             return false;
     }
     for (size_t i = 0; i < arguments.count; i++, fit++) {
-        fit->parameter = routine->parameters.items[i].type;
-        fit->rank = pc_conversion_rank(p, arguments.items[i], fit->parameter, !call->is_conversion);
+        fit->parameter = i < count ? routine->parameters.items[i].type : &pc_void;
+        fit->rank = i < count ? pc_conversion_rank(p, arguments.items[i], fit->parameter,
+                                                   !call->is_conversion)
+                              : RANK_ELLIPSIS;
         if (fit->rank == RANK_NONE)
             return false;
     }
     return true;
+}
+
+static bool is_users(enum rank rank)
+{
+    return rank >= RANK_USER && rank < RANK_ELLIPSIS;
 }
 
 /* Negative if the first is better. */
@@ -89,8 +96,10 @@ static int compare_fits(struct fit a, struct fit b)
 {
     if (!a.parameter || !b.parameter)
         return 0;
-    if (a.rank != b.rank && (a.rank < RANK_USER || b.rank < RANK_USER ||
-                             !(class_of(referred(a.parameter)) || class_of(referred(b.parameter)))))
+    /* Two conversions of the user's compare only if they may be the same function. */
+    bool are_unrelated = is_users(a.rank) && is_users(b.rank) &&
+                         (class_of(referred(a.parameter)) || class_of(referred(b.parameter)));
+    if (a.rank != b.rank && !are_unrelated)
         return a.rank < b.rank ? -1 : 1;
     const struct type *x = a.parameter, *y = b.parameter;
     if (is_reference(x) && is_reference(y) && is_rvalue_reference(x) != is_rvalue_reference(y))
@@ -219,7 +228,7 @@ static struct expr *with_value_first(struct parser *p, struct expr *call)
     return pc_sequence(p, pc_assign(p->cx, held, value), call);
 }
 
-struct expr *pc_build_call(struct parser *p, struct routine *routine, const struct call *call)
+static void check_callable(struct parser *p, struct routine *routine, const struct call *call)
 {
     struct place at = call->callee.at;
     if (routine->is_deleted)
@@ -228,20 +237,25 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
         UNSUPPORTED(p, at, "calling a defaulted operator by name");
     if (has_keyword(routine->keywords, KEY_KERNEL) && is_cuda(p))
         UNSUPPORTED(p, at, "launching one kernel from another");
+    if (call->arguments.count > routine->parameters.count && !p->is_unevaluated)
+        UNSUPPORTED(p, at, "passing arguments to '...'");
     if (pc_holds_auto(routine->result))
         pc_define_function(p, routine, at);
     if (pc_holds_auto(routine->result))
         INVALID(p, at, "'%s' is used before its type is deduced", routine->function.name);
-    const struct type *result = pc_result_type(p, routine);
-    if (class_of(result))
-        pc_require_complete(p, result, at);
-    struct expr *expr = pc_expr(p->cx, EXPR_CALL, result, at);
+    if (class_of(routine->result))
+        pc_require_complete(p, routine->result, at);
+}
+
+struct expr *pc_build_call(struct parser *p, struct routine *routine, const struct call *call)
+{
+    check_callable(p, routine, call);
+    struct expr *expr = pc_expr(p->cx, EXPR_CALL, pc_result_type(p, routine), call->callee.at);
     expr->function = &routine->function;
-    expr_list arguments = arguments_for(p, call, routine->owner);
-    struct expr *self =
-        routine->owner && !routine->is_constructor ? object_pointer(p, routine, call) : NULL;
     if (routine->owner)
-        PC_PUSH(p->cx, expr->operands, self);
+        expr->operands =
+            pc_list_of(p, routine->is_constructor ? NULL : object_pointer(p, routine, call));
+    expr_list arguments = arguments_for(p, call, routine->owner);
     pc_descend(p);
     for (size_t i = 0; i < routine->parameters.count; i++) {
         const struct parameter *parameter = &routine->parameters.items[i];
@@ -251,11 +265,11 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
         PC_PUSH(p->cx, expr->operands, value);
     }
     p->depth--;
+    if (call->assigns && expr->operands.count == 2)
+        expr = with_value_first(p, expr);
     if (call->object && !routine->owner && !call->object_is_operand &&
         call->object->kind != EXPR_VARIABLE)
         expr = pc_sequence(p, pc_cast(p->cx, &pc_void, call->object), expr);
-    if (call->assigns && expr->operands.count == 2)
-        expr = with_value_first(p, expr);
     return pc_result_of(p, expr, routine->result);
 }
 

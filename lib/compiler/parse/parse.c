@@ -105,6 +105,19 @@ static const char *qualified_name(struct parser *p, const struct entry *entry)
     return entry->header ? pc_format(p->cx, "%s<...>", name) : name;
 }
 
+/* A source read in the wrong language seems to have no kernels. */
+static const char *why_none(const struct parser *p)
+{
+    for (const struct lexeme *word = p->source->first; word->kind != TOKEN_END; word++) {
+        if (!is_cuda(p) && spells(word, "__global__"))
+            return "none, but looks like CUDA C, and was read as OpenCL C";
+        if (is_cuda(p) &&
+            (spells(word, "__kernel") || (spells(word, "kernel") && spells(word + 1, "void"))))
+            return "none, but looks like OpenCL C; name the file .cl or set its language";
+    }
+    return "none";
+}
+
 static _Noreturn void no_such_kernel(struct parser *p)
 {
     enum { MAX_LISTED_BYTES = 400 };
@@ -117,7 +130,7 @@ static _Noreturn void no_such_kernel(struct parser *p)
             break;
     }
     pc_reject(p->cx, (struct place){0}, "there is no kernel '%s'; the source has %s",
-              p->cx->request->kernel, list.length ? list.chars : "none");
+              p->cx->request->kernel, list.length ? list.chars : why_none(p));
 }
 
 struct kernel_name {

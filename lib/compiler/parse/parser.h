@@ -113,7 +113,8 @@ enum rank {
     RANK_TO_VOID_POINTER = RANK_CONVERSION + 256,
     RANK_FAR_CONVERSION,
     RANK_USER, /* plus the rank of what follows a conversion function */
-    RANK_NONE = 2 * RANK_USER,
+    RANK_ELLIPSIS = 2 * RANK_USER,
+    RANK_NONE,
 };
 
 typedef void parse_action(struct parser *p, void *state);

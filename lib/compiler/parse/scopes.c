@@ -223,13 +223,15 @@ static void search_scope(struct parser *p, struct scope *scope, struct search *s
     p->depth--;
 }
 
-static void add_scope(struct parser *p, scope_list *scopes, struct scope *scope)
+/* False if it was there already. */
+static bool add_scope(struct parser *p, scope_list *scopes, struct scope *scope)
 {
     PC_EACH (known, *scopes)
         if (*known == scope)
-            return;
+            return false;
     pc_count_work(p);
     PC_PUSH(p->cx, *scopes, scope);
+    return true;
 }
 
 /* Adds the namespaces that a scope's using-directives name, and those that theirs do. */
@@ -289,11 +291,10 @@ static void add_associated(struct parser *p, scope_list *scopes, const struct ty
     while (type->element)
         type = type->element;
     struct class_info *info = (struct class_info *)type->record;
-    if (!info)
+    if (!info || !add_scope(p, scopes, info->scope))
         return;
     pc_descend(p);
     struct scope *scope = info->scope;
-    add_scope(p, scopes, scope);
     while (scope->kind != SCOPE_NAMESPACE)
         scope = scope->parent;
     add_scope(p, scopes, scope);

@@ -247,17 +247,18 @@ static struct symbol *define_hidden(struct parser *p, const char *name, const st
     return pc_define_variable(p, &(struct specifiers){0}, declarator, value);
 }
 
+/* Calls begin or end: the range's method, or else a function that takes it. */
 static struct expr *range_limit(struct parser *p, struct expr *range, const char *name,
                                 struct place at)
 {
-    struct call call = {.callee = {.text = pc_name(p->cx, name), .at = at},
-                        .object = pc_copy_expr(p->cx, range, NULL)};
-    if (!class_of(call.object->type))
-        INVALID(p, at, "cannot loop over a '%s'", pc_show_type(p, call.object->type));
-    call.callee.qualifier = scope_of(call.object->type);
-    call.callee.symbols = pc_find_in(p, call.callee.qualifier, call.callee.text, LOOKUP_ANY);
-    if (!call.callee.symbols.count)
-        UNSUPPORTED(p, at, "a range whose '%s' is not a method", name);
+    if (!class_of(range->type))
+        INVALID(p, at, "cannot loop over a '%s'", pc_show_type(p, range->type));
+    struct call call = {.callee = {.text = pc_name(p->cx, name), .at = at}};
+    call.callee.symbols = pc_find_in(p, scope_of(range->type), call.callee.text, LOOKUP_ANY);
+    if (call.callee.symbols.count)
+        call.object = pc_copy_expr(p->cx, range, NULL);
+    else
+        call.arguments = pc_list_of(p, pc_copy_expr(p->cx, range, NULL));
     return pc_resolve_call(p, &call);
 }
 

@@ -238,6 +238,8 @@ struct routine {
     struct scope *scope; /* holds the parameters */
     const struct lexeme *body, *launch_bounds, *required_block;
     bool is_constructor, is_deleted, is_defaulted;
+    bool
+        is_variadic; /* as in C. It takes part in overloading, but is given no more than it names */
     struct pattern *pattern;
     argument_list arguments;
     const struct lexeme *generic; /* the ( of a lambda with auto parameters, which has instances */

@@ -199,8 +199,9 @@ template <class A, class B> struct pair {
 template <class A, class B> __device__ constexpr pair<A, B> make_pair(A a, B b) { return pair<A, B>(a, b); }
 }
 
-//: move forward
+//: move forward bit_cast
 namespace std {
+template <class To, class From> __device__ To bit_cast(From x) { return reinterpret_cast<To &>(x); }
 template <class T> __device__ constexpr remove_reference_t<T> &&move(T &&x) { return (remove_reference_t<T> &&)x; }
 template <class T> __device__ constexpr T &&forward(remove_reference_t<T> &x) { return (T &&)x; }
 template <class T> __device__ constexpr T &&forward(remove_reference_t<T> &&x) { return (T &&)x; }
@@ -211,8 +212,10 @@ namespace std {
 typedef decltype(nullptr) nullptr_t;
 template <class T> __device__ T &&declval();
 template <class...> using void_t = void;
-template <class A, class B> struct common_type { typedef decay_t<decltype(true ? declval<A>() : declval<B>())> type; };
-template <class A, class B> using common_type_t = typename common_type<A, B>::type;
+template <class A, class... Rest> struct common_type { typedef decay_t<A> type; };
+template <class A, class B, class... Rest>
+struct common_type<A, B, Rest...> : common_type<decltype(true ? declval<A>() : declval<B>()), Rest...> {};
+template <class... T> using common_type_t = typename common_type<T...>::type;
 }
 
 //: integer_sequence index_sequence make_integer_sequence make_index_sequence index_sequence_for
