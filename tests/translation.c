@@ -153,8 +153,6 @@ START_TEST(records_keep_their_layout)
         EXPECT(either.letter == 7);
         either.real = unit;
         EXPECT(either.whole == 0x3f800000);
-        Either later = {.real = 2 * unit};
-        EXPECT(later.whole == 0x40000000);
         long2 pair = {one, 2}; long *second = &pair.y;
         EXPECT(*second == 2 && min(pair.x, 5L) == 1);
     ));
@@ -210,6 +208,18 @@ START_TEST(empty_braces_clear_a_whole_union)
         }
         EXPECT(data[0] == 0 && data[1] == 0);
     ));
+}
+END_TEST
+
+/* NVRTC takes no designators, so the untouched source cannot be asked. */
+START_TEST(a_union_may_start_with_any_member)
+{
+    pc_buffer *out = test_buffer(sizeof(int), NULL);
+    test_run(test_compile(SOURCE(
+        union Either { int whole; float real; };
+        __global__ void k(int *out, float two) { Either either = {.real = two}; *out = either.whole; }
+    ), "k", NULL), PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(out, 2));
+    ck_assert_int_eq(*(int *)test_read(out), 0x40000000);
 }
 END_TEST
 
@@ -526,6 +536,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_thread_has_packed_structs_of_its_own);
     tcase_add_test(tests, initialisers_may_start_with_a_byte);
     tcase_add_test(tests, empty_braces_clear_a_whole_union);
+    tcase_add_test(tests, a_union_may_start_with_any_member);
     tcase_add_test(tests, memory_is_read_as_any_type);
     tcase_add_test(tests, bit_fields_work);
     tcase_add_test(tests, a_value_is_evaluated_before_its_target);
