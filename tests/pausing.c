@@ -1,4 +1,4 @@
-/* What survives a pause, in each way of cutting a launch. random_kernels.c covers control flow. */
+/* What survives a pause, in each way of cutting a launch. random/ covers control flow. */
 #include "support/support.h"
 
 #include <string.h>
@@ -167,12 +167,31 @@ START_TEST(a_size_beside_a_pointer_is_no_address)
 }
 END_TEST
 
+START_TEST(a_pointer_that_a_block_shares_survives)
+{
+    compare_with_whole_launch("__global__ void k(unsigned *out, int turns) {"
+                              "  __shared__ unsigned tile[2][4], *row, *now, *never_set;"
+                              "  if (turns < 0) never_set = out;"
+                              "  unsigned me = threadIdx.x;"
+                              "  if (me == 0) row = out + 4 * blockIdx.x;"
+                              "  tile[0][me] = tile[1][me] = me + 1;"
+                              "  for (int i = 0; i < turns; i++) {"
+                              "    if (me == i % 4) now = tile[i % 2];"
+                              "    __syncthreads();"
+                              "    for (int j = 0; j <= me; j++) row[me] += now[me]++;"
+                              "    __syncthreads(); }"
+                              "  if (turns < 0) *never_set = 0; }",
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {5}, .block = {4}),
+                              TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
 /* Only NVIDIA's addresses outlast a launch, so elsewhere these run without pausing. */
 START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
 {
     static const char *const holders[] = {
-        "__shared__ unsigned items[3], *shared; items[threadIdx.x] = 1; shared = items;"
-        "__syncthreads(); unsigned **holder = &shared;",
+        "__shared__ unsigned items[3], *shared[2]; items[threadIdx.x] = 1;"
+        "shared[1] = items; __syncthreads(); unsigned **holder = shared + 1;",
         "unsigned items[3] = {1, 1, 1}; size_t arena[2];"
         "unsigned **holder = (unsigned **)arena; *holder = items;",
     };
@@ -488,6 +507,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_variable_at_address_zero_is_not_taken_for_null);
     tcase_add_test(tests, a_null_argument_stays_null);
     tcase_add_test(tests, pointers_that_are_copied_as_bytes_survive);
+    tcase_add_test(tests, a_pointer_that_a_block_shares_survives);
     tcase_add_test(tests, a_size_beside_a_pointer_is_no_address);
     tcase_add_loop_test(tests, a_pointer_that_cannot_be_translated_still_gives_the_answer, 0, 2);
     tcase_add_loop_test(tests, shared_memory_survives_threads_that_return_early, 0, TEST_MODES);

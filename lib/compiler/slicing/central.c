@@ -72,6 +72,8 @@ static variable_list variables_to_keep(struct central *central)
     PC_PUSH(cx, kept, central->value);
     PC_PUSH(cx, kept, central->mask);
     PC_PUSH(cx, kept, central->source);
+    PC_EACH (pointer, central->slicer->shared_pointers)
+        PC_PUSH(cx, kept, *pointer);
     PC_EACH (point, central->slicer->points)
         PC_EACH (variable, (*point)->live)
             if (!pc_map_get(&seen, *variable)) {
@@ -91,6 +93,9 @@ static void add_restore(struct central *central, struct stmt *block, const varia
         central->slicer,
         pc_add_if(cx, resumed, pc_cast(cx, &pc_bool, pc_use(cx, central->stopped_at))),
         TRANSFER_RESTORE, slot, kept);
+    /* No thread may change one of these while another has yet to restore it. */
+    if (central->slicer->shared_pointers.count)
+        PC_SAY(cx, block, "pc_block_barrier()");
 }
 
 static void add_save(struct central *central, struct stmt *block, struct variable *outcome,

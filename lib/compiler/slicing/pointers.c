@@ -193,17 +193,27 @@ void pc_allow_raw_address(struct slicer *slicer, struct place at, const char *wh
     slicer->program->saves_addresses = true;
 }
 
-static void check_escape(struct tracker *tracker, const struct variable *object,
+/* Meeting centrally, a block stops as one, and so each thread can keep a copy of such a pointer. */
+static bool is_kept_by_threads(const struct slicer *slicer, const struct variable *object)
+{
+    return slicer->meeting == MEETING_CENTRAL && object->space == SPACE_SHARED &&
+           object->type->kind == TYPE_POINTER;
+}
+
+static void check_escape(struct tracker *tracker, struct variable *object,
                          const variable_list *values)
 {
+    struct slicer *slicer = tracker->slicer;
     PC_EACH (value, *values) {
-        enum space space = pc_target_space(tracker->slicer, *value);
+        enum space space = pc_target_space(slicer, *value);
         if (space == SPACE_PRIVATE)
             pc_refuse(tracker->cx, tracker->at, "the address of '%s' stored outside its thread",
                       (*value)->name);
-        if (*value != &pc_null_target &&
-            (space == SPACE_SHARED || pc_target_space(tracker->slicer, object) == SPACE_SHARED))
-            pc_allow_raw_address(tracker->slicer, tracker->at, "memory that a block shares");
+        if (is_kept_by_threads(slicer, object))
+            include(tracker->cx, &slicer->shared_pointers, object);
+        else if (*value != &pc_null_target &&
+                 (space == SPACE_SHARED || pc_target_space(slicer, object) == SPACE_SHARED))
+            pc_allow_raw_address(slicer, tracker->at, "memory that a block shares");
     }
 }
 

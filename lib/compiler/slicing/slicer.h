@@ -56,6 +56,7 @@ struct slicer {
     struct map targets; /* each variable, to the variable_list that it may point into */
     struct map frame_offsets;
     variable_list shared;
+    variable_list shared_pointers; /* those of them that a pause must translate */
 };
 
 /* ---- untangle.c ---- */
