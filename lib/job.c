@@ -208,7 +208,7 @@ static pc_status run_slice(struct job *job)
     if (status)
         return stop_early(job, status);
     double busy_ns;
-    status = pc_slice_run(job, &busy_ns);
+    status = pc_turn_run(job, &busy_ns);
     owe_rest(job, busy_ns);
     if (!status && job->record)
         status = pc_record_save(job, false);
@@ -224,7 +224,7 @@ pc_status pc_job_drive(struct job *job)
     while (!status && !job->is_finished)
         status = run_slice(job);
     if (status) {
-        pc_slice_abandon(job);
+        pc_turn_abandon(job);
         pc_log(&job->device->log, "%s", pc_last_error());
     }
     return status;

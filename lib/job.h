@@ -1,5 +1,5 @@
 /*
- * One run of a kernel. job.c sets it up and decides when it may go on; slice.c drives its launches;
+ * One run of a kernel. job.c sets it up and decides when it may go on; turn.c drives its launches;
  * patience.c waits for each; diagnosis.c words its failures; record.c saves and resumes it;
  * background.c gives it a thread.
  */
@@ -55,8 +55,8 @@ pc_status pc_job_await_launch(struct job *job, double expected_ns, struct backen
  * Waits for the device, then launches for about one slice's time, which it stores in busy_ns. After
  * a failure or the job's end nothing of the job's is left on the device.
  */
-pc_status pc_slice_run(struct job *job, double *busy_ns);
+pc_status pc_turn_run(struct job *job, double *busy_ns);
 /* Frees what a job that stops between slices still has on the device. */
-void pc_slice_abandon(struct job *job);
+void pc_turn_abandon(struct job *job);
 
 #endif

@@ -2,8 +2,8 @@
  * Random kernels, paused at every chance, against their untouched source run on the host.
  * PORTCOMPUTE_RANDOM_FIRST and PORTCOMPUTE_RANDOM_COUNT choose the seeds.
  */
-#include "random/generator.h"
-#include "support/support.h"
+#include "generator.h"
+#include "tests/support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -223,7 +223,7 @@ static pc_status launch_for_a_slice(struct job *job, double *busy_ns)
     return status;
 }
 
-pc_status pc_slice_run(struct job *job, double *busy_ns)
+pc_status pc_turn_run(struct job *job, double *busy_ns)
 {
     pc_device *device = job->device;
     *busy_ns = 0;
@@ -242,7 +242,7 @@ pc_status pc_slice_run(struct job *job, double *busy_ns)
     return pc_device_end_turn(device, status);
 }
 
-void pc_slice_abandon(struct job *job)
+void pc_turn_abandon(struct job *job)
 {
     if (!job->workspace.control.bytes)
         return;
