@@ -40,6 +40,7 @@ bool cli_read_source(cli_source *source, const cli_arguments *arguments)
         .whole_launch = cli_option_value(arguments, "whole-launch") != NULL,
         .no_fused_multiply_add = cli_option_value(arguments, "no-fma") != NULL,
         .flush_denormals = cli_option_value(arguments, "flush-denormals") != NULL,
+        .split_structs = cli_option_value(arguments, "split-structs") != NULL,
     };
     return true;
 }

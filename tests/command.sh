@@ -117,6 +117,13 @@ test_run_reads_numbers_structs_and_variables() {
     assert_equal "$(numbers f8 real) $(numbers d4 total)" "-0.5 -1e+300 3"
 }
 
+test_run_gives_buffers_to_a_struct_of_pointers() {
+    echo 'struct Span { int *data; int size; }; __global__ void k(Span s) { *s.data = s.size; }' >k.cu
+    printf '12345678\7\0\0\0\0\0\0\0' >span
+    assert_equal "$(portcompute run k.cu k --grid 1 --block 1 --split-structs in:span out:-:4 |
+        numbers d4)" 7
+}
+
 test_run_refuses_bad_arguments() {
     write_kernels
     printf 1234 >four
@@ -128,7 +135,12 @@ test_run_refuses_bad_arguments() {
     assert_fails 2 "whole number, not '1.5'" "$@" 1.5 0 0 0 0 0 in:four
     assert_fails 2 "too large: 1e39" "$@" 0 0 0 0 1e39 0 in:four
     assert_fails 1 "takes 8 bytes, but four has 4" "$@" 0 0 0 0 0 0 in:four
+    assert_fails 2 "a file of 8 bytes, not '0'" "$@" 0 0 0 0 0 0 0
+    assert_fails 2 "too large: 1e999" "$@" -- 0 0 0 0 0 1e999 in:four
     set -- run kernels.cu add --grid 1 --block 1
+    assert_fails 2 "only once" "$@" in:- in:- null <four
+    assert_fails 1 "/dev/null is empty" "$@" in:/dev/null in:four null
+    assert_fails 2 "takes NAME=PATH" "$@" in:four in:four null --get total
     assert_fails 2 "must be in:PATH" "$@" 3 in:four null
     assert_fails 1 "cannot read absent" "$@" in:absent in:four null
     assert_fails 1 "cannot write no/x" "$@" out:no/x:4 in:four null
@@ -229,6 +241,7 @@ test_input_as_it_is_saved() {
     assert_fails 1 UTF-16 ybus wide.m
     truncate -s 2G huge.m
     assert_fails 1 "larger than the limit" ybus huge.m
+    yes '// on and on' | assert_fails 1 "larger than the limit" emit - k --to cuda
     assert_fails 1 "cannot read ." ybus .
 }
 

@@ -89,6 +89,23 @@ test_teams() {
         '!strcmp(digits, "999999837")'
 }
 
+test_translation() {
+    run_fragment translation-1.c '
+        struct { int nodes; const int *starts, *edges; } graph = {1};
+        int values[] = {20, 300}, sum = 0;
+        pc_launch *launch = PC_LAUNCH(.grid = {1}, .block = {1});
+        pc_kernel *walk;
+        pc_buffer *starts, *edges, *out;
+        assert(!pc_kernel_compile(&walk, device,
+            "struct Graph { int nodes; const int *starts, *edges; };"
+            "__global__ void walk(Graph g, int *out) { *out = g.nodes + *g.starts + *g.edges; }",
+            "walk", PC_KERNEL_OPTIONS(.split_structs = true)));
+        assert(!pc_buffer_create(&starts, device, 4, values));
+        assert(!pc_buffer_create(&edges, device, 4, values + 1));
+        assert(!pc_buffer_create(&out, device, 4, NULL));' \
+        '!pc_buffer_read(out, 0, 4, &sum) && sum == 321'
+}
+
 test_existing_programs() {
     mv ../existing-programs-1.c++ ../existing-programs-2.c++ .
     command -v nvcc >/dev/null || skip "nvcc is not installed"

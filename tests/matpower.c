@@ -172,6 +172,13 @@ START_TEST(statements_that_might_matter_are_refused_by_line)
         {"mpc.branch = mpc.branch';", 12, "not plain arithmetic"},
         {"mpc.branch = mpc.branch * mpc.branch;", 12, "element by element"},
         {"mpc.baseMVA = sqrt(-1);", 12, "no real value"},
+        {"mpc.baseMVA = (-8)^0.5;", 12, "no real value"},
+        {"mpc.baseMVA = 2^-1^2;", 12, "needs parentheses"},
+        {"mpc.bus(1, 1:2:5) = 0;", 12, "not a range"},
+        {"mpc.bus(1, [3 4; 5 6]) = 0;", 12, "used as a subscript"},
+        {"mpc.baseMVA = \xe2\x88\x92 1;", 12, "beyond ASCII"},
+        {"mpc.baseMVA = 1);", 12, "closes nothing"},
+        {"\xc2\xa0", 12, "byte 0xc2"},
         {"mpc.baseMVA = 3i;", 12, "'i'"},
         {"mpc.baseMVA = 100 > 1;", 12, "'>'"},
         {"mpc.baseMVA *= 2;", 12, "not supported"},
@@ -240,6 +247,10 @@ START_TEST(limits_are_kept)
                    "limit on a case file's memory");
     assert_refused(test_format(TABLES "x = 1:1e5;%s mpc.bus = x;", repeat("x = x + 1;", 1000)), 12,
                    "limit on a case file's work");
+    const char *many = TABLES;
+    for (int i = 0; i < 1000; i++)
+        many = test_format("%sv%d = [1 2];", many, i);
+    assert_refused(many, 12, "more than 1000 variables");
 }
 END_TEST
 

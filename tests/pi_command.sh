@@ -66,6 +66,13 @@ test_two_devices_with_a_checkpoint() {
     [ ! -e saved ] || fail "the checkpoint is still there"
 }
 
+test_two_devices_leave_the_checkpoint_of_one() {
+    need_two_devices
+    portcompute pi 762 --checkpoint saved >/dev/full 2>stderr && fail "a full disk went unnoticed"
+    assert_fails 1 "a job on one device" pi 762 --checkpoint saved --device opencl:0,opencl:1
+    assert_equal "$(portcompute pi 762 --checkpoint saved)" 999999837
+}
+
 test_four_ranks() {
     need_mpi
     portcompute pi 50000 --report alone.json >/dev/null

@@ -99,6 +99,8 @@ static const char *const refusals[][2] = {
     {"{'type':'FeatureCollection','features':[" JSON_LINE, "cut short"},
     {"{'type':'FeatureCollection','features':[" JSON_LINE JSON_LINE "]}", "',' expected"},
     {"{'type':'FeatureCollection','features':[" JSON_LINE ",]}", "invalid JSON"},
+    {"{'type':'LineString','coordinates':7}", ".coordinates is not an array"},
+    {"{type:1}", "'\"' expected"},
     {"{'features':[]}", "is not FeatureCollection"},
     {"{'type':'Topology'}", "the type \"Topology\""},
     {"WKT,name\n'LINESTRING (0 1, 2 3)',river", "no other column"},
