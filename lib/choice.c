@@ -47,19 +47,19 @@ static pc_status open_best(struct backend_context **context, const struct backen
     if (list->problem)
         return pc_fail(PC_ERROR_UNAVAILABLE, "%s", list->problem);
 
-    const pc_device_info *best = NULL;
-    for (size_t i = 0; i < list->device_count; i++) {
-        const pc_device_info *info = list->devices[i];
-        if (is_wanted(info, wanted) && (!best || (info->is_gpu && !best->is_gpu)))
-            best = info;
-    }
-    if (best)
-        return backend->open(context, (const struct backend_device *)best);
+    const pc_device_info *const *devices = list->devices;
+    size_t count = list->device_count, best = count;
+    for (size_t i = 0; i < count; i++)
+        if (is_wanted(devices[i], wanted) &&
+            (best == count || (devices[i]->is_gpu && !devices[best]->is_gpu)))
+            best = i;
+    if (best < count)
+        return backend->open(context, (const struct backend_device *)devices[best]);
 
     pc_fail(PC_ERROR_UNAVAILABLE, "no device matches \"%s\" among", wanted);
-    for (size_t i = 0; i < list->device_count; i++)
+    for (size_t i = 0; i < count; i++)
         pc_fail(PC_ERROR_UNAVAILABLE, "%s%s %zu (%s)", pc_last_error(), i ? "," : "", i,
-                list->devices[i]->name);
+                devices[i]->name);
     return PC_ERROR_UNAVAILABLE;
 }
 
