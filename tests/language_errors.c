@@ -37,6 +37,15 @@ static const struct failing errors[] = {
      ":1:", "no argument for the template parameter 'N'"},
     {"__global__ void a() {} namespace n { __global__ void b() {} }", ".cu:", "has a, n::b"},
     {"kernel void k(global int *p) {}", ".cu:", "looks like OpenCL C"},
+    {"namespace a { __global__ void k() {} } namespace b { __global__ void k() {} }",
+     ".cu:", "has a::k, b::k"},
+    {"struct s { __device__ s(int) {} };\n" KERNEL("s x(p);"),
+     ":3:", "no form of 's' takes (int *)"},
+    {"#include \"absent.h\"\n__device__ void f(real), g(); __device__ void f(float) {}\n" KERNEL(
+         "f(1);"),
+     ":2:", "'real' is not declared"},
+    {"#include \"absent.h\"\n" KERNEL("#ifdef EXTRA\n*p = 1;\n#endif"),
+     ":6:", "whether EXTRA is defined"},
 };
 
 static const struct failing refusals[] = {
@@ -64,6 +73,10 @@ static const struct failing refusals[] = {
          "c whole; b *part = &whole;"),
      ":3:", "second base"},
     {"__device__ void f(int, ...) {}\n" KERNEL("f(1, 2);"), ":3:", "arguments to '...'"},
+    {"__global__ void k(int &x) {}", ":1:", "a reference"},
+    {"struct s { int (*f)(int); };\n__global__ void k(s *table) { table->f(1); }",
+     ":2:", "come from the host ('table')"},
+    {"struct s { __device__ void f() & {} };\n" KERNEL("s x; x.f();"), ":1:", "qualified with &"},
     {KERNEL("std::vector<int> v;"), ":2:", "std::vector"},
     {"__global__ void c() {}\n" KERNEL("c<<<1, 1>>>();"), ":3:", "one kernel from another"},
     {"struct s { virtual void f(); };\n" KERNEL("s x;"), ":1:", "virtual functions"},

@@ -13,6 +13,9 @@ static const char cuda_objects[] = {
 static const char cuda_generic[] = {
 #include "tests/language/generic.cu.inc"
 };
+static const char cuda_declarations[] = {
+#include "tests/language/declarations.cu.inc"
+};
 static const char opencl_c[] = {
 #include "tests/language/opencl.cl.inc"
 };
@@ -34,6 +37,9 @@ static const struct {
     {cuda_objects, "overloaded(int *, int)", false},
     {cuda_generic, "packs<int>", false},
     {cuda_generic, "function_pointers", false},
+    {cuda_declarations, "scopes", false},
+    {cuda_declarations, "constants", false},
+    {cuda_declarations, "lists", false},
     {opencl_c, "vectors", false},
     {opencl_c, "plain_c", false},
 };

@@ -37,6 +37,7 @@ PROGRAM_TESTS += tests/language_errors
 PROGRAM_TESTS += tests/language_rules
 EMBEDDED += tests/language/c.cu tests/language/cpp.cu tests/language/opencl.cl
 EMBEDDED += tests/language/objects.cu tests/language/generic.cu
+EMBEDDED += tests/language/declarations.cu
 PROGRAM_TESTS += tests/pass_through
 PROGRAM_TESTS += tests/preprocess
 PROGRAM_TESTS += tests/printer

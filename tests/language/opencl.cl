@@ -31,6 +31,8 @@ kernel void vectors(result failed, int one)
     CHECK(bytes.x == 0 && (bytes << 1).y == 4 && (one << 33) == 2);
     CHECK(sizeof(float3) == 16 && vec_step(int3) == 4 && sizeof(one < 2) == 4 && sizeof 'a' == 4);
     CHECK(corners[0].y == 2 && corners[one].y == 3);
+    int4 listed = {1, 2}, picked = v > 4 ? 7 : 8;
+    CHECK(listed[one] == 2 && listed.w == 0 && picked.x == 7 && picked.y == 8);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void plain_c(result failed, int one)

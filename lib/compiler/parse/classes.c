@@ -107,6 +107,8 @@ const struct type *pc_parse_class(struct parser *p)
     if (info->head)
         INVALID(p, head->at, "'%s' is defined twice", info->record.name);
     info->head = head;
+    if (p->home)
+        info->scope->parent = p->scope; /* out of line, a template may name its parameters anew */
     skip_to_body(p);
     p->next = pc_skip_attributes(pc_skip_group(p->next));
     if (p->body)
