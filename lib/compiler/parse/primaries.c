@@ -176,8 +176,14 @@ static struct name_use parse_member_name(struct parser *p, struct class_info *in
     p->next += sees_keyword(p, "template");
     if (sees(p, "~"))
         UNSUPPORTED(p, p->next->at, "calling a destructor");
-    if (spells(p->next + 1, "::"))
-        return pc_parse_name(p);
+    if (spells(p->next + 1, "::")) {
+        struct parser inside = *p;
+        if (pc_find_in(p, info->scope, p->next->text, LOOKUP_QUALIFIER).count)
+            inside.scope = info->scope;
+        struct name_use use = pc_parse_name(&inside);
+        p->next = inside.next;
+        return use;
+    }
     struct name_use use = {.at = p->next->at, .qualifier = info->scope};
     use.text = sees_keyword(p, "operator") ? pc_take_operator_name(p) : pc_expect_identifier(p);
     if (!strcmp(use.text, CONVERSION_NAME))
