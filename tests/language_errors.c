@@ -104,6 +104,16 @@ START_TEST(refusal_names_its_line_and_construct)
 }
 END_TEST
 
+START_TEST(an_overloaded_kernel_is_not_handed_to_nvrtc)
+{
+    const char *source = KERNEL("asm(\"\");") "__global__ void k(float *p) {}";
+    char *text = NULL;
+    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", NULL), PC_ERROR_UNSUPPORTED, "two kernels");
+    ASSERT_FAILS(pc_emit(&text, source, "k(int *)", "cuda", NULL), PC_ERROR_UNSUPPORTED,
+                 "inline assembly");
+}
+END_TEST
+
 START_TEST(opencl_c_keeps_its_own_rules)
 {
     char *text = NULL;
@@ -186,6 +196,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, error_names_its_line_and_cause, 0, COUNT(errors));
     tcase_add_loop_test(tests, refusal_names_its_line_and_construct, 0, COUNT(refusals));
+    tcase_add_test(tests, an_overloaded_kernel_is_not_handed_to_nvrtc);
     tcase_add_test(tests, opencl_c_keeps_its_own_rules);
     tcase_add_test(tests, constants_that_need_no_folding_cost_nothing);
     tcase_add_loop_test(tests, nesting_has_a_limit, 0, COUNT(nests));

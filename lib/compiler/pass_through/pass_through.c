@@ -201,7 +201,10 @@ void pc_pass_through(struct context *cx, const struct tokens *tokens, pc_status 
     token_list asked = pc_tokenize(cx, request->kernel, (struct place){request->file_name, 0}).list;
     program->entry = unqualified_name(&asked);
     const struct outline *outline = pc_outline(cx, tokens, program->entry, &asked);
-    if (!outline->kernels.count)
+    /* NVRTC is asked for a kernel by its name alone, which cannot tell overloads apart. */
+    bool is_overloaded = strstr(reason, "two kernels named") ||
+                         (asked.count > 1 && pc_token_is(&asked.items[asked.count - 2], ")"));
+    if (!outline->kernels.count || is_overloaded)
         longjmp(*cx->escape, (int)refusal);
     check_tokens(outline, tokens);
 
