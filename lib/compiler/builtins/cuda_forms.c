@@ -120,6 +120,7 @@ const struct form pc_cuda_intrinsics[] = {
           .ptx = "dp4a.u32.u32"),
     PLAIN("__vavgs2", "u:uu", 4, "as_uint(pc_average_short2(as_short2($0), as_short2($1)))"),
     PLAIN("__vavgs4", "u:uu", 4, "as_uint(pc_average_char4(as_char4($0), as_char4($1)))"),
+    PLAIN("__builtin_unreachable", "v:", 0, "(void)0", "__builtin_unreachable()"),
     PLAIN("__builtin_assume __assume", "v:b", 0, "(void)$0", "__builtin_assume($0)"),
     {0},
 };
