@@ -138,27 +138,44 @@ START_TEST(shuffles_and_votes_take_every_type)
 }
 END_TEST
 
-START_TEST(a_switch_over_every_value_follows_a_shuffle)
+START_TEST(dead_ends_mislead_no_thread)
 {
-    const char *source = with_checks("__global__ void k(int *failed) {\n"
-                                     "int lane = threadIdx.x, n = gridDim.y + 2;\n"
-                                     "int v = __shfl_xor_sync(~0U, 60, 1);\n"
-                                     "switch (lane & 3) {\n"
-                                     "case 0: v /= n; break;\n"
-                                     "case 1: v %= n + 4; break;\n"
-                                     "case 2: v /= n + 1; break;\n"
-                                     "case 3: v %= n + 8; }\n"
-                                     "const int wanted[] = {20, 4, 15, 5};\n"
-                                     "EXPECT(v == wanted[lane % 4]);\n"
-                                     "}");
-    run_checks(test_compile(source, "k", NULL));
+    static const char *const ways[] = {
+        "v = __shfl_xor_sync(~0U, v, 1);"
+        "switch (me & 3) { case 0: v /= n; break; case 1: v %= n + 4; break;"
+        "                  case 2: v /= n + 1; break; case 3: v %= n + 8; }",
+        "v = __shfl_xor_sync(~0U, v, 1); bool odd = me & 1, high = me & 2; int q = odd + 2 * high;"
+        "if (q == 3) v %= n + 8; else if (q == 1) v %= n + 4;"
+        "else if (q == 2) v /= n + 1; else if (q == 0) v /= n; else __builtin_unreachable();",
+        "v = __shfl_xor_sync(~0U, v, 1); int *four = out - me % 4; out = 0;"
+        "switch (me % (n + 1)) { case 0: v /= n; out = four; break;"
+        "  case 1: v %= n + 4; out = four + 1; break; case 2: v /= n + 1; out = four + 2; break;"
+        "  case 3: v %= n + 8; out = four + 3; }",
+        "for (unsigned i = me; i < 1; i += blockDim.x) cells[i] += n;"
+        "__syncthreads(); v = cells[0] - (me & 1 ? 59 - (me & 2) / 2 : 43 + (me & 2) / 2 * 5);",
+    };
+    const char *source =
+        test_format("__global__ void k(int *out, int n) {"
+                    "  __shared__ int cells[32];"
+                    "  unsigned me = threadIdx.x;"
+                    "  cells[me] = 60; __syncthreads();"
+                    "  int v = cells[31 - me / 2]; out += me; *out += 1; %s *out += v; }",
+                    ways[_i]);
+    pc_buffer *buffer = test_buffer(32 * sizeof(int), NULL);
+    test_run(test_compile(source, "k", NULL), PC_LAUNCH(.grid = {1}, .block = {32}),
+             PC_ARGS(buffer, 3));
+    const int *out = test_read(buffer), expected[] = {21, 5, 16, 6};
+    for (int i = 0; i < 32; i++)
+        ck_assert_int_eq(out[i], expected[i % 4]);
 }
 END_TEST
 
 START_TEST(a_large_helper_sees_the_kernel_s_shared_memory)
 {
     const char *source =
-        with_checks("__device__ unsigned walk(const unsigned *steps, unsigned at) {\n"
+        with_checks("struct view { const unsigned *at; __device__ view(unsigned *at) : at(at) {}\n"
+                    "  __device__ unsigned operator[](unsigned i) const { return at[i]; } };\n"
+                    "template <class T> __device__ unsigned walk(T steps, unsigned at) {\n"
                     "#pragma unroll\n"
                     "for (int i = 0; i < 40; i++) at += steps[(at * 31 + i) % 8] ^ at >> 9;\n"
                     "return at; }\n"
@@ -168,6 +185,7 @@ START_TEST(a_large_helper_sees_the_kernel_s_shared_memory)
                     "steps[me] = 3 + me / 8;\n"
                     "__syncthreads();\n"
                     "EXPECT(walk(steps, me) + walk(steps, 2 * me) == 3 * me + 240);\n"
+                    "EXPECT(walk<view>(steps, me) + walk<view>(steps, 2 * me) == 3 * me + 240);\n"
                     "}");
     run_checks(test_compile(source, "k", NULL));
 }
@@ -285,7 +303,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, atomics_work_in_global_and_shared_memory);
     tcase_add_test(tests, shuffles_and_votes_take_every_type);
-    tcase_add_test(tests, a_switch_over_every_value_follows_a_shuffle);
+    tcase_add_loop_test(tests, dead_ends_mislead_no_thread, 0, 4);
     tcase_add_test(tests, a_large_helper_sees_the_kernel_s_shared_memory);
     tcase_add_test(tests, cooperative_groups_cover_the_block_and_its_tiles);
     tcase_add_test(tests, any_lanes_of_a_warp_form_a_group);

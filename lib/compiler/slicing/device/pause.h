@@ -122,6 +122,8 @@ PC_FUNCTION PC_GLOBAL pc_byte *pc_move_shared(bool saves, PC_GLOBAL pc_byte *kep
                                               PC_SHARED pc_byte *shared, pc_u32 bytes, pc_u32 rank,
                                               pc_u32 movers)
 {
+    /* Never zero, but a compiler that doubts it adds an endless loop, which misleads PoCL. */
+    movers = movers ? movers : 1;
     pc_u32 quads = (size_t)shared % sizeof(uint4) ? 0 : bytes / sizeof(uint4);
 #pragma unroll 1
     for (pc_u32 i = rank; i < quads; i += movers)
