@@ -268,6 +268,20 @@ START_TEST(a_block_in_step_pauses_after_some_threads_return)
 }
 END_TEST
 
+START_TEST(single_shared_bytes_survive)
+{
+    compare_with_whole_launch("__global__ void k(unsigned *out, int turns) {"
+                              "  __shared__ char times, plus;"
+                              "  unsigned me = threadIdx.y * blockDim.x + threadIdx.x, sum = me;"
+                              "  if (!me) { times = 3; plus = 5; }"
+                              "  __syncthreads();"
+                              "  for (int i = 0; i < turns; i++) sum = sum * times + plus;"
+                              "  out[blockIdx.x * 32 + me] = sum; }",
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {3}, .block = {8, 4}),
+                              TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
 START_TEST(a_block_in_step_may_fill_static_shared_memory)
 {
     SKIP_UNLESS(!test_on_opencl(), "the 48 KiB are CUDA's limit");
@@ -506,6 +520,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_pointer_set_by_a_lambda_survives);
     tcase_add_test(tests, a_variable_at_address_zero_is_not_taken_for_null);
     tcase_add_test(tests, a_null_argument_stays_null);
+    tcase_add_test(tests, single_shared_bytes_survive);
     tcase_add_test(tests, pointers_that_are_copied_as_bytes_survive);
     tcase_add_test(tests, a_pointer_that_a_block_shares_survives);
     tcase_add_test(tests, a_size_beside_a_pointer_is_no_address);
