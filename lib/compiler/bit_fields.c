@@ -109,7 +109,7 @@ static struct expr *byte_of(struct lowering *l, const struct expr *object,
     byte->is_volatile = object->type->is_volatile || field->type->is_volatile;
     struct expr *bytes = pc_member(cx, pc_copy_expr(cx, object, NULL), run);
     bytes->type = pc_array_of(cx, byte, run->type->count);
-    return pc_nth_element(cx, bytes, first_byte(field) + n - run->offset);
+    return pc_element(cx, bytes, pc_integer(cx, &pc_int, first_byte(field) + n - run->offset));
 }
 
 static struct expr *read_field(struct lowering *l, const struct expr *object,

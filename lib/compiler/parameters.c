@@ -147,7 +147,7 @@ static void list_pointers(struct listing *l, struct expr *part, const char *name
                     pc_assign(cx, pc_copy_expr(cx, part, NULL), pc_use(cx, pointer)));
     } else if (type->kind == TYPE_ARRAY) {
         for (uint64_t i = 0; i < type->count; i++)
-            list_pointers(l, pc_nth_element(cx, part, i),
+            list_pointers(l, pc_element(cx, part, pc_integer(cx, &pc_int, i)),
                           PC_CONCAT(cx, name, "[", pc_digits(cx, i), "]"));
     } else if (type->record->is_union) {
         pc_refuse(cx, part->at, "splitting '%s', a union that holds a pointer", name);

@@ -125,12 +125,13 @@ struct expr *pc_first_part(struct context *cx, struct expr *initializer)
     return zero;
 }
 
-struct expr *pc_nth_element(struct context *cx, struct expr *array, uint64_t n)
+struct expr *pc_element(struct context *cx, const struct expr *array, struct expr *index)
 {
     const struct type *type = array->type->element;
     struct expr *element = pc_expr(cx, EXPR_INDEX, type, array->at);
-    PC_PUSH(cx, element->operands, pc_cast(cx, pc_pointer_to(cx, type, SPACE_UNKNOWN), array));
-    PC_PUSH(cx, element->operands, pc_integer(cx, &pc_int, n));
+    PC_PUSH(cx, element->operands,
+            pc_cast(cx, pc_pointer_to(cx, type, SPACE_UNKNOWN), pc_copy_expr(cx, array, NULL)));
+    PC_PUSH(cx, element->operands, index);
     return element;
 }
 

@@ -29,7 +29,7 @@ const struct field *pc_initialized_field(const struct expr *initializer,
 /* An initialiser's first operand, which is now a zero if it was left out. NULL if it can have none.
  */
 struct expr *pc_first_part(struct context *cx, struct expr *initializer);
-struct expr *pc_nth_element(struct context *cx, struct expr *array, uint64_t n);
+struct expr *pc_element(struct context *cx, const struct expr *array, struct expr *index);
 
 /* The literal that a literal under any number of casts comes to; or NULL. */
 const struct expr *pc_literal_value(struct context *cx, const struct expr *expr);

@@ -178,14 +178,3 @@ struct stmt *pc_add_element_loop(struct context *cx, struct stmt *block, const s
         pc_type_size(array) <= MAX_REGISTER_BYTES && array->count <= registers ? UNROLL_FULLY : 4;
     return loop->body;
 }
-
-struct expr *pc_element(struct context *cx, const struct expr *array, struct variable *index)
-{
-    const struct type *element = array->type->element;
-    struct expr *first =
-        pc_cast(cx, pc_pointer_to(cx, element, SPACE_PRIVATE), pc_copy_expr(cx, array, NULL));
-    first->is_implicit = true;
-    struct expr *indexed = pc_binary(cx, OP_NONE, element, first, pc_use(cx, index));
-    indexed->kind = EXPR_INDEX;
-    return indexed;
-}

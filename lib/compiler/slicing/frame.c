@@ -1,4 +1,5 @@
 /* Moves a paused thread's variables, and its block's shared memory, to and from a slot. */
+#include "../queries.h"
 #include "slicer.h"
 
 struct mover {
@@ -206,7 +207,8 @@ static void move_value(const struct mover *mover, struct stmt *block, struct exp
         struct stmt *body = pc_add_element_loop(cx, block, type, &index);
         struct expr *skipped = pc_binary(cx, OP_MULTIPLY, &pc_uint, pc_use(cx, index),
                                          pc_number(cx, pc_type_size(type->element)));
-        move_value(mover, body, pc_element(cx, value, index), plus(cx, offset, skipped));
+        move_value(mover, body, pc_element(cx, value, pc_use(cx, index)),
+                   plus(cx, offset, skipped));
     } else if (type->kind == TYPE_RECORD && has_separate_fields(type->record)) {
         PC_EACH (field, type->record->fields)
             move_value(mover, block, pc_member(cx, pc_copy_expr(cx, value, NULL), *field),

@@ -2,6 +2,7 @@
  * Decides what a paused thread keeps. A variable that is a fixed function of the arguments and the
  * thread's position is computed again instead, which also lets the driver see through it.
  */
+#include "../queries.h"
 #include "slicer.h"
 
 enum stability { STABILITY_UNKNOWN, STABILITY_VARIES, STABILITY_FIXED };
@@ -145,7 +146,8 @@ static void copy_elements(struct context *cx, struct stmt *block, struct expr *t
     }
     struct variable *index;
     struct stmt *loop = pc_add_element_loop(cx, block, to->type, &index);
-    copy_elements(cx, loop, pc_element(cx, to, index), pc_element(cx, from, index));
+    copy_elements(cx, loop, pc_element(cx, to, pc_use(cx, index)),
+                  pc_element(cx, from, pc_use(cx, index)));
 }
 
 /* What is left of a hoisted variable's declaration: the giving of its first value. */

@@ -103,10 +103,10 @@ void pc_add_assignment(struct context *cx, struct stmt *block, struct variable *
 /* Adds a loop of `count` turns, sets *index to its counter, and returns the loop. */
 struct stmt *pc_add_counting_loop(struct context *cx, struct stmt *block, uint64_t count,
                                   struct variable **index);
-/* The same over an array's elements, returning its body; and one element of a private array. */
+/* The same over an array's elements, returning its body. */
 struct stmt *pc_add_element_loop(struct context *cx, struct stmt *block, const struct type *array,
                                  struct variable **index);
-struct expr *pc_element(struct context *cx, const struct expr *array, struct variable *index);
+
 struct expr *pc_number(struct context *cx, uint64_t value);
 const struct type *pc_opaque(struct context *cx, const char *name);
 #define PC_SAY(cx, block, ...) pc_add_expr(cx, block, pc_spelt(cx, &pc_void, __VA_ARGS__, NULL))
