@@ -60,7 +60,8 @@ typedef union device_memory {
 /* A kernel made ready for one size of block. */
 struct backend_fit {
     struct backend_kernel *kernel; /* the one asked about, or a leaner build that it owns */
-    unsigned resident_units;       /* an upper bound on the blocks that the device runs at once */
+    /* Upper bounds on the blocks that the device runs at once: whole, and with one warp left. */
+    unsigned resident_units, shrunk_units;
 };
 
 enum backend_arg_kind { BACKEND_ARG_MEMORY, BACKEND_ARG_VALUE, BACKEND_ARG_LOCAL };

@@ -23,6 +23,7 @@ static void archive_program(struct archive *archive, struct program *program)
     pc_archive_text(archive, &program->name_expression);
     pc_archive_text(archive, &program->slice_symbol);
     PC_ARCHIVE(archive, program->loops_pause);
+    PC_ARCHIVE(archive, program->pauses_whole_blocks);
     PC_ARCHIVE(archive, program->takes_dynamic_shared);
     PC_ARCHIVE(archive, program->takes_extents);
     PC_ARCHIVE(archive, program->reports);

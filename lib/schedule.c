@@ -97,10 +97,12 @@ static void offer(struct schedule *schedule, double units)
     schedule->fresh_units = (uint32_t)fmax(1, fmin(units, most_fresh_units(schedule)));
 }
 
-/* The most units that can newly pause in one launch. */
+/* The most units that can newly pause in one launch. New ones start in finished warps' room. */
 static uint32_t most_pausing(const struct schedule *schedule)
 {
-    return schedule->input.resident_units + schedule->slice.crowd;
+    const struct schedule_input *input = &schedule->input;
+    const bool stay_whole = input->program->pauses_whole_blocks;
+    return (stay_whole ? input->resident_units : input->shrunk_units) + schedule->slice.crowd;
 }
 
 static pc_status lay_out_banks(struct schedule *schedule)
@@ -114,9 +116,10 @@ static pc_status lay_out_banks(struct schedule *schedule)
     slice->slot_bytes = slice->frames_at + aligned(program->frame_bytes * unit_threads(schedule));
     slice->crowd = has_clock(schedule) ? 0 : input->resident_units;
 
-    /* Slots are found by hashing, which is quick while half of them stay free. */
+    /* Room for those that usually resume, and all that can join them. Hashing needs some free. */
+    const uint64_t most = most_pausing(schedule);
     uint64_t wanted = least(2 * least(schedule->units, UINT32_MAX),
-                            input->resident_units + most_pausing(schedule));
+                            most + least(most, 2ULL * input->resident_units));
     uint64_t affordable = input->max_pause_bytes / 2 / (slice->slot_bytes + bank_header_bytes(1));
     if (!affordable)
         return pc_fail(PC_ERROR_MEMORY,

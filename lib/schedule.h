@@ -17,6 +17,7 @@ struct schedule_input {
     bool is_gpu;
     unsigned compute_units;
     unsigned resident_units; /* the most that the device runs at once; an overestimate is safe */
+    unsigned shrunk_units;   /* the same, once each has only one warp left */
     unsigned max_turns;      /* without a clock, the driver's cap on a thread's loop turns; or 0 */
     uint64_t max_units;      /* the driver's cap on one launch */
     uint64_t max_pause_bytes;

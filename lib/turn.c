@@ -34,6 +34,7 @@ static struct schedule_input describe(const struct job *job)
         .is_gpu = info->is_gpu,
         .compute_units = info->compute_units,
         .resident_units = job->fit.resident_units,
+        .shrunk_units = job->fit.shrunk_units,
         .max_turns = context->device->max_turns,
         .max_units =
             max_units < context->device->max_units ? max_units : context->device->max_units,

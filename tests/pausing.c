@@ -444,13 +444,33 @@ START_TEST(a_crowd_of_divergent_threads_survives_short_slices)
 }
 END_TEST
 
+/* When a block ends, a GPU also fills the room of finished warps, so more pause than first fit. */
+START_TEST(blocks_that_shrink_to_one_warp_all_have_room_to_pause)
+{
+    SKIP_UNLESS(test_on_gpu(), "a processor runs one block at a time");
+    const char *source = "__global__ void k(unsigned *out, int turns) {"
+                         "  unsigned x = blockIdx.x * 2654435761u >> 12;"
+                         "  int mine = threadIdx.x == x % blockDim.x ? 4000 * turns : 0;"
+                         "  for (int i = 0; i < mine; i++) x = x * x + i;"
+                         "  out[blockIdx.x * blockDim.x + threadIdx.x] = x | 1; }";
+    const pc_device_info *info = pc_device_get_info(test_device());
+    const pc_launch *launch =
+        PC_LAUNCH(.grid = {128 * (uint64_t)info->compute_units}, .block = {info->max_block_threads},
+                  .job = PC_JOB_OPTIONS(.slice_ms = 2));
+    ck_assert_uint_gt(
+        compare_with_whole_launch(source, PC_LANGUAGE_CUDA, launch, TEST_MODE_DEFAULT).block_pauses,
+        0);
+}
+END_TEST
+
 START_TEST(blocks_that_wait_for_earlier_ones_are_not_starved)
 {
-    pc_kernel *kernel = test_compile("__global__ void k(volatile unsigned *sums) {"
-                                     "  unsigned before = 1;"
-                                     "  while (blockIdx.x && !(before = sums[blockIdx.x - 1])) {}"
-                                     "  sums[blockIdx.x] = before + 1; }",
-                                     "k", NULL);
+    pc_kernel *kernel =
+        test_compile("__global__ void k(unsigned *sums) {"
+                     "  unsigned before = 1;"
+                     "  while (blockIdx.x && !(before = atomicOr(sums + blockIdx.x - 1, 0))) {}"
+                     "  atomicOr(sums + blockIdx.x, before + 1); }",
+                     "k", NULL);
     enum { BLOCKS = 400 };
     pc_buffer *sums = test_buffer(BLOCKS * sizeof(unsigned), NULL);
     test_run(kernel,
@@ -539,6 +559,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_thread_resumes_in_the_branch_that_it_took);
     tcase_add_test(tests, a_window_gives_one_answer_on_both_sides_of_small);
     tcase_add_loop_test(tests, a_crowd_of_divergent_threads_survives_short_slices, 0, 2);
+    tcase_add_test(tests, blocks_that_shrink_to_one_warp_all_have_room_to_pause);
     tcase_add_test(tests, blocks_that_wait_for_earlier_ones_are_not_starved);
     tcase_add_test(tests, pause_memory_follows_the_threads_in_flight);
     tcase_add_test(tests, a_branch_round_a_barrier_goes_the_right_way);

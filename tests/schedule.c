@@ -36,7 +36,7 @@ static pc_report launch(struct model *model, const struct schedule *schedule)
     const pc_slice *slice = &schedule->slice;
     pc_report report = {.paused = below(model, model->paused + 1)};
     uint32_t deadline = below(model, slice->units + 1),
-             pausing = below(model, schedule->input.resident_units + 1);
+             pausing = below(model, schedule->input.shrunk_units + 1);
     for (uint32_t unit = slice->resumed, fresh = 0; unit < slice->units; unit++, fresh++) {
         unsigned char *mark = &model->marks[(slice->first_mark + fresh) % PC_MARKS];
         if (fresh < slice->retried && !*mark)
@@ -64,6 +64,7 @@ START_TEST(every_block_runs_once_wherever_the_range_lies)
     const uint64_t blocks = 1 + below(&model, 3000), depth = 1 + 6000 / width / height;
     const uint64_t edge = (below(&model, 2) ? width : width * height),
                    first = edge - below(&model, 1500) % (edge + 1);
+    const unsigned resident = 1 + below(&model, 16);
     const struct schedule_input input = {
         .program = &(struct program){.loops_pause = true, .reports = true, .frame_bytes = 4},
         .grid = {width, height, depth + 1},
@@ -74,7 +75,8 @@ START_TEST(every_block_runs_once_wherever_the_range_lies)
         .slice_ns = 1e6,
         .ticks_per_ns = below(&model, 2),
         .compute_units = 2,
-        .resident_units = 1 + below(&model, 16),
+        .resident_units = resident,
+        .shrunk_units = resident * (1 + below(&model, 4)),
         .max_units = 100 + below(&model, 1000),
         .max_pause_bytes = 1024 << below(&model, 8),
     };

@@ -116,6 +116,17 @@ static pc_status choose_build(struct backend_context *base, struct cuda_kernel *
     return PC_OK;
 }
 
+/* On one multiprocessor. */
+static CUresult count_resident(const struct cuda_kernel *kernel, unsigned block_threads,
+                               uint64_t shared_bytes, unsigned *count)
+{
+    int blocks = 0;
+    CUresult result = pc_cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, kernel->function, (int)block_threads, shared_bytes);
+    *count = blocks > 1 ? (unsigned)blocks : 1;
+    return result;
+}
+
 pc_status pc_cuda_fit(struct backend_context *base, struct backend_kernel *built,
                       unsigned block_threads, uint64_t shared_bytes, struct backend_fit *fit)
 {
@@ -131,12 +142,13 @@ pc_status pc_cuda_fit(struct backend_context *base, struct backend_kernel *built
             kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes);
         kernel->granted_shared_bytes = result ? kernel->granted_shared_bytes : shared_bytes;
     }
-    int blocks = 0;
-    if (!result)
-        result = pc_cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-            &blocks, kernel->function, (int)block_threads, shared_bytes);
     fit->kernel = &kernel->base;
-    fit->resident_units = (unsigned)(blocks > 1 ? blocks : 1) * base->device->info.compute_units;
+    if (!result)
+        result = count_resident(kernel, block_threads, shared_bytes, &fit->resident_units);
+    if (!result)
+        result = count_resident(kernel, NVIDIA_WARP, shared_bytes, &fit->shrunk_units);
+    fit->resident_units *= base->device->info.compute_units;
+    fit->shrunk_units *= base->device->info.compute_units;
     return cuda_leave(base, result, "fit the kernel to its block");
 }
 

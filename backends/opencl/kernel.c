@@ -272,6 +272,10 @@ pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *bui
     }
     fit->kernel = &kernel->base;
     fit->resident_units = resident_units(base->device, kernel, block_threads);
+    /* Other makers' compute units hold at most 32 blocks that have several waves. */
+    unsigned shrunk = base->device->target.nvidia_arch ? NVIDIA_WARP : MOST_RESIDENT_THREADS / 32;
+    fit->shrunk_units =
+        resident_units(base->device, kernel, (unsigned)least(shrunk, block_threads));
     return PC_OK;
 }
 

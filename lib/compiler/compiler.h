@@ -86,6 +86,7 @@ struct program {
 
     bool is_cut;
     bool loops_pause;
+    bool pauses_whole_blocks; /* no warp of a block that pauses has left before the rest */
     const char *limitation;
     bool needs_cooperative_launch;
     bool takes_dynamic_shared;

@@ -238,6 +238,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
                           pc_has_free_barriers(&cx->request->target);
     slicer.pauses_together =
         slicer.pauses && slicer.meeting == MEETING_IN_PLACE && pc_loops_in_step(&slicer);
+    program->pauses_whole_blocks = slicer.pauses_together || slicer.meeting == MEETING_CENTRAL;
     if (cx->request->packed)
         unit->launch_bounds[0] = unit->launch_bounds[1] = 0;
     rewrite(&slicer, &needs.preamble);
