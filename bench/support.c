@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FEWEST_RUNS = 3, MOST_RUNS = 201, ENOUGH_MS = 30, STATUS_NOT_FOUND = 127 };
+enum { FEWEST_RUNS = 3, MOST_RUNS = 201, ENOUGH_MS = 100, STATUS_NOT_FOUND = 127 };
 
 void give_up(void)
 {

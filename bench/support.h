@@ -43,7 +43,7 @@ bool load_cuda_library(const char *name, const struct library_symbol *symbols, s
 double now_ms(void);
 /* Sorts the values. */
 double median(double *values, size_t count);
-/* The median of three runs or more, as many as fill 30 ms, after one that is not timed. */
+/* The median of three runs or more, as many as fill 0.1 s, after one that is not timed. */
 double median_ms(void (*run)(void *task), void *task);
 
 /* ---- Processes ---- */
