@@ -104,7 +104,7 @@ static cl_int state_of(cl_event event)
 
 /*
  * clFinish brings a timed launch's report, and is where some drivers own up to having killed a
- * launch. On NVIDIA's it adds a fifth to a tiny job, whose report already shows that it ran.
+ * launch. On NVIDIA's it adds 2 us to a tiny job, whose report already shows that it ran.
  */
 static bool needs_finish(const struct opencl_context *context)
 {
