@@ -454,9 +454,8 @@ START_TEST(blocks_that_shrink_to_one_warp_all_have_room_to_pause)
                          "  for (int i = 0; i < mine; i++) x = x * x + i;"
                          "  out[blockIdx.x * blockDim.x + threadIdx.x] = x | 1; }";
     const pc_device_info *info = pc_device_get_info(test_device());
-    const pc_launch *launch =
-        PC_LAUNCH(.grid = {128 * (uint64_t)info->compute_units}, .block = {info->max_block_threads},
-                  .job = PC_JOB_OPTIONS(.slice_ms = 2));
+    const pc_launch *launch = PC_LAUNCH(.grid = {128 * (uint64_t)info->compute_units},
+                                        .block = {info->max_block_threads});
     ck_assert_uint_gt(
         compare_with_whole_launch(source, PC_LANGUAGE_CUDA, launch, TEST_MODE_DEFAULT).block_pauses,
         0);
