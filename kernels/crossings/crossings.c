@@ -9,6 +9,7 @@
 #include "launches.h"
 #include "options.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +109,7 @@ typedef struct selector {
     pc_selection selection;
     size_t run_room;
     double left, right;
+    bool is_bounded; /* by those */
 } selector;
 
 /* Selects the segments from point `from` to point `to`, the first being the caller's `segment`. */
@@ -129,10 +131,34 @@ static pc_status add_run(selector *s, size_t from, size_t to, size_t segment, ui
     return PC_OK;
 }
 
-static bool is_wanted(const selector *s, const double *p, const double *q)
+static bool is_finite(const double *p)
 {
-    return (p[0] != q[0] || p[1] != q[1]) && (p[0] >= s->left || q[0] >= s->left) &&
-           (p[0] <= s->right || q[0] <= s->right);
+    return isfinite(p[0]) && isfinite(p[1]);
+}
+
+static bool is_outside(const selector *s, const double *p, const double *q)
+{
+    return (p[0] < s->left && q[0] < s->left) || (p[0] > s->right && q[0] > s->right);
+}
+
+/*
+ * Where the run of wanted segments from the finite point i stops, at `last` or before. Beside a GPU
+ * this loop is a quarter of the whole job, so one sum tests a segment for length and for
+ * finiteness.
+ */
+static size_t end_of_run(const selector *s, const pc_lines *lines, size_t i, size_t last)
+{
+    enum { POINTS_AHEAD = 256 };
+    const size_t point_count = lines->part_starts[lines->part_count];
+    for (; i < last; i++) {
+        __builtin_prefetch(&lines->xy[2 * least(i + POINTS_AHEAD, point_count)]);
+        const double *p = &lines->xy[2 * i], *q = p + 2;
+        double length = fabs(q[0] - p[0]) + fabs(q[1] - p[1]);
+        bool is_sound = length > 0 && (length <= DBL_MAX || is_finite(q));
+        if (!is_sound || (s->is_bounded && is_outside(s, p, q)))
+            break;
+    }
+    return i;
 }
 
 static pc_status select_in_part(selector *s, const pc_lines *lines, size_t part, size_t segment)
@@ -140,16 +166,14 @@ static pc_status select_in_part(selector *s, const pc_lines *lines, size_t part,
     size_t start = lines->part_starts[part], end = lines->part_starts[part + 1];
     uint32_t polyline = lines->part_polylines ? lines->part_polylines[part] : (uint32_t)part;
     pc_status status = PC_OK;
-    for (size_t i = start, from = start; !status && i < end; i++) {
-        const double *p = &lines->xy[2 * i];
-        if (!isfinite(p[0]) || !isfinite(p[1]))
+    for (size_t from = start, to; !status && from < end; from = to + 1) {
+        const double *p = &lines->xy[2 * from];
+        if (!is_finite(p))
             return pc_fail(PC_ERROR_ARGUMENT, "point %zu of part %zu is not finite: (%g, %g)",
-                           i - start, part, p[0], p[1]);
-        if (i + 1 < end && is_wanted(s, p, p + 2))
-            continue;
-        if (from < i)
-            status = add_run(s, from, i, segment + (from - start), polyline);
-        from = i + 1;
+                           from - start, part, p[0], p[1]);
+        to = end_of_run(s, lines, from, end - 1);
+        if (from < to)
+            status = add_run(s, from, to, segment + (from - start), polyline);
     }
     return status;
 }
@@ -172,7 +196,8 @@ static pc_status search_strips(void *own, pc_workload *work, uint64_t first, uin
     const problem *task = input;
     selector s = {.selection = {.callers_count = task->segment_count, .units = task->units},
                   .left = task->edges[first],
-                  .right = task->edges[first + count]};
+                  .right = task->edges[first + count],
+                  .is_bounded = count < STRIPS};
     pc_status status = PC_OK;
     for (size_t part = 0, segment = 0; !status && part < task->lines->part_count; part++) {
         status = select_in_part(&s, task->lines, part, segment);

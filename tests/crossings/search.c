@@ -329,6 +329,8 @@ START_TEST(bad_arrays_are_refused)
     const double xy[] = {0, 0, 1, 1, 0, 1, 1, 0, 2, NAN};
     uint8_t crosses[3];
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, 5}, crosses), PC_ERROR_ARGUMENT, "point 2 of part 1");
+    ASSERT_FAILS(find_in((double[]){0, 0, INFINITY, 1}, (size_t[]){0, 2, 2}, crosses),
+                 PC_ERROR_ARGUMENT, "point 1 of part 0");
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 4, 2}, crosses), PC_ERROR_ARGUMENT, "part 1 starts");
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, SIZE_MAX}, crosses), PC_ERROR_ARGUMENT, "limit");
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, 4}, NULL), PC_ERROR_ARGUMENT, "NULL");
