@@ -97,16 +97,28 @@ struct expr *pc_assign_object(struct parser *p, struct expr *target, struct expr
                                            : pc_assign(p->cx, call.object, value);
 }
 
-static bool is_always_returned(const struct routine *routine, const struct variable *variable)
+/* The name that every return statement has as its whole value, or "". */
+static const char *only_name_returned(const struct lexeme *body)
 {
-    PC_EACH (parameter, routine->function.parameters)
+    const char *name = NULL;
+    for (const struct lexeme *word = body, *end = pc_skip_group(body); word < end; word++) {
+        if (!spells(word, "return"))
+            continue;
+        if ((name && word[1].text != name) || !spells(word + 2, ";"))
+            return "";
+        name = word[1].text;
+    }
+    return name ? name : "";
+}
+
+static bool is_always_returned(struct body *body, const struct variable *variable)
+{
+    PC_EACH (parameter, body->routine->function.parameters)
         if (*parameter == variable)
             return false;
-    const struct lexeme *end = pc_skip_group(routine->body);
-    for (const struct lexeme *word = routine->body; word < end; word++)
-        if (spells(word, "return") && (word[1].text != variable->name || !spells(word + 2, ";")))
-            return false;
-    return true;
+    if (!body->only_name_returned)
+        body->only_name_returned = only_name_returned(body->routine->body);
+    return body->only_name_returned == variable->name;
 }
 
 /* A local object is moved, unless the compiler could have built it in the caller's place. */
@@ -116,7 +128,7 @@ struct expr *pc_returned_value(struct parser *p, struct expr *value, const struc
     if (info && info == class_of(value->type) &&
         (info->has_own_copy || info->member_has_own_copy) && value->kind == EXPR_VARIABLE &&
         value->variable->space == SPACE_PRIVATE) {
-        if (is_always_returned(p->body->routine, value->variable))
+        if (is_always_returned(p->body, value->variable))
             return value;
         value = pc_moved(p, value);
     }

@@ -54,6 +54,7 @@ struct body {
     struct routine *routine;
     struct map labels;
     stmt_list jumps;
+    const char *only_name_returned; /* found when first needed */
 };
 
 /* A cursor. To look ahead or to read elsewhere, copy it. */
