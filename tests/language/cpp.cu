@@ -293,6 +293,7 @@ __global__ void lambdas(int *failed, int one)
     float real = 0;
     CHECK(add_to(real, 0.5f) == 2.5f && real == 2.5f && add_to(one, 0) == 3);
     one = ({ int held = one; held - count; });
+    CHECK([count] { return [count]() mutable { return ++count; }(); }() == 3);
     auto outer = [&](int x) { return [&] { return x + count; }(); };
     CHECK(apply_twice(twice, one) == 4 && outer(1) == 3 && Adder{4}.add(one) == 5);
 }

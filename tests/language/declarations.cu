@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <type_traits>
 
 #define CHECK(condition) \
     if (!(condition))    \
@@ -48,6 +49,9 @@ template <int N> __device__ int branch()
         return 3;
     return 0;
 }
+
+/* Beyond the parser, and no harm to the kernel after it. */
+template <int N, std::enable_if_t<N < 4, int> = 0> __device__ int unused() { return N; }
 
 __global__ void scopes(int *failed, int one)
 {

@@ -63,8 +63,10 @@ static void capture_symbol(struct parser *p, struct closure *closure, struct sym
     if (!needs_capture(symbol))
         return;
     if (symbol->kind != SYMBOL_PACK) {
-        add_capture(p, closure, symbol->name, pc_symbol_value(p, symbol, p->next->at),
-                    by_reference);
+        struct symbol *member = add_capture(p, closure, symbol->name,
+                                            pc_symbol_value(p, symbol, p->next->at), by_reference);
+        if (symbol->kind == SYMBOL_FIELD && !by_reference)
+            member->type = referred(symbol->type); /* not const just for being captured before */
         return;
     }
     pc_add_symbol(p, closure->info->scope, SYMBOL_PACK, symbol->name, p->next);

@@ -44,10 +44,17 @@ static bool ends_list(const struct lexeme *lexeme)
     return lexeme->kind == TOKEN_END || is_one_of(lexeme, ')', ']', '}') || spells(lexeme, ";");
 }
 
+/* What no template argument holds, so that a < mistaken for a bracket spoils one declaration. */
+static bool ends_angles(const struct lexeme *next)
+{
+    return ends_list(next) || next->keyword == KEY_DEVICE || next->keyword == KEY_KERNEL ||
+           (spells(next, "{") && spells(next - 1, ")"));
+}
+
 const struct lexeme *pc_skip_angles(const struct lexeme *open)
 {
     const struct lexeme *next = open + 1;
-    for (size_t depth = 1; depth && !ends_list(next);) {
+    for (size_t depth = 1; depth && !ends_angles(next);) {
         depth += spells(next, "<") && next[-1].kind == TOKEN_NAME;
         depth -= spells(next, ">");
         next = pc_skip_one(next);
