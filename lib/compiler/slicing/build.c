@@ -171,7 +171,7 @@ struct stmt *pc_add_element_loop(struct context *cx, struct stmt *block, const s
                                  struct variable **index)
 {
     /* An array small enough for registers stays there only if every index is a constant. */
-    enum { MAX_REGISTER_BYTES = 1024, GPU_REGISTERS = 256, PROCESSOR_REGISTERS = 32 };
+    enum { MAX_REGISTER_BYTES = 1024, GPU_REGISTERS = 128, PROCESSOR_REGISTERS = 32 };
     const unsigned registers = cx->request->target.is_pocl ? PROCESSOR_REGISTERS : GPU_REGISTERS;
     struct stmt *loop = pc_add_counting_loop(cx, block, array->count, index);
     loop->unroll =
