@@ -81,7 +81,7 @@ static struct sketch sketch_type(const struct lexeme *next, const struct lexeme 
 static struct template_argument *open_argument(struct deduction *d, const struct lexeme *name)
 {
     bool follows_pack = false;
-    for (size_t i = 0; i < d->pattern->parameters.count; i++) {
+    for (size_t i = 0; i < d->pattern->parameters.count && i < d->arguments.count; i++) {
         argument_list *pack = d->arguments.items[i].pack;
         bool is_given = !follows_pack && i + (pack ? d->element : 0) < d->given;
         follows_pack |= pack != NULL;

@@ -122,9 +122,9 @@ static struct expr *variable_object(struct machine *m, struct variable *variable
 static struct expr *operate(struct machine *m, enum expr_kind kind, enum operator_kind op,
                             const struct type *type, struct expr *left, struct expr *right)
 {
-    if (is_pointer_value(left) && left->is_implicit && right && right->kind == EXPR_INTEGER &&
-        (op == OP_ADD || op == OP_SUBTRACT))
-        return pointer_to(m, type, left->operands.items[0], true,
+    struct expr *array = left->operands.items && left->is_implicit ? left->operands.items[0] : NULL;
+    if (array && right && right->kind == EXPR_INTEGER && (op == OP_ADD || op == OP_SUBTRACT))
+        return pointer_to(m, type, array, true,
                           op == OP_ADD ? left->integer + right->integer
                                        : left->integer - right->integer);
     struct expr *operands[] = {left, right};

@@ -52,7 +52,7 @@ static const symbol_list *find_pack_in_group(struct parser *p, const struct lexe
     pc_descend(p);
     for (const struct lexeme *item = open + 1, *end; !pack && item < close; item = end + 1) {
         end = pc_skip_item(item, spells(open, "<"));
-        pack = pc_find_ellipsis(item, end) ? NULL : find_pack(p, item, end);
+        pack = spells(end - 1, "...") ? NULL : find_pack(p, item, end);
     }
     p->depth--;
     return pack;

@@ -88,7 +88,7 @@ static void bind(struct parser *p, struct scope *scope, const struct template_pa
                                              : SYMBOL_CONSTANT;
     struct symbol *symbol = pc_add_symbol(p, scope, kind, parameter->name, p->source->first);
     symbol->pattern = argument.pattern;
-    symbol->type = argument.type ? argument.type : argument.value->type;
+    symbol->type = argument.value ? argument.value->type : argument.type;
     symbol->value = argument.value;
 }
 
