@@ -243,28 +243,48 @@ START_TEST(any_lanes_of_a_warp_form_a_group)
 }
 END_TEST
 
-START_TEST(printf_prints_as_in_c)
+static const char *printed_by(const char *source, pc_args args)
 {
-    pc_kernel *kernel =
-        test_compile(SOURCE(__global__ void k(long long big, size_t size, float real) {
-                         printf("%lld %zu %5.2lf %s %c %02x"
-                                "%d\n",
-                                big, size, real, "text", 'c', 10, true);
-                     }),
-                     "k", NULL);
+    pc_kernel *kernel = test_compile(source, "k", NULL);
     const char *path = test_scratch_path("printed");
     FILE *file = fopen(path, "w");
     fflush(stdout);
     int saved = dup(STDOUT_FILENO);
     dup2(fileno(file), STDOUT_FILENO);
-    pc_status status = pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}),
-                              PC_ARGS(-(1LL << 40), 1ULL << 33, 1.5));
+    pc_status status = pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), args);
     fflush(stdout);
     dup2(saved, STDOUT_FILENO);
     close(saved);
     fclose(file);
     ASSERT_OK(status);
-    ck_assert_str_eq(test_read_file(path), "-1099511627776 8589934592  1.50 text c 0a1\n");
+    return test_read_file(path);
+}
+
+START_TEST(printf_prints_as_in_c)
+{
+    const char *source = SOURCE(__global__ void k(long long big, size_t size, float real) {
+        printf("%lld %zu %5.2lf %s %c %02x"
+               "%d\n",
+               big, size, real, "text", 'c', 10, true);
+    });
+    ck_assert_str_eq(printed_by(source, PC_ARGS(-(1LL << 40), 1ULL << 33, 1.5)),
+                     "-1099511627776 8589934592  1.50 text c 0a1\n");
+}
+END_TEST
+
+START_TEST(printf_finds_strings_in_every_space)
+{
+    SKIP_UNLESS(!strstr(pc_device_get_info(test_device())->driver, "rusticl"),
+                "rusticl prints only literals");
+    const char *source = SOURCE(__constant__ char set[] = "set"; __global__ void k(const char *given, int one) {
+        __shared__ char shared[2];
+        char own[] = "own";
+        shared[0] = own[one] = 'a';
+        shared[1] = 0;
+        printf("%s %s %s %s %s\n", one ? "yes" : "no", set, given, shared, own);
+    });
+    ck_assert_str_eq(printed_by(source, PC_ARGS(test_buffer(sizeof "given", "given"), 1)),
+                     "yes set given a oan\n");
 }
 END_TEST
 
@@ -308,6 +328,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cooperative_groups_cover_the_block_and_its_tiles);
     tcase_add_test(tests, any_lanes_of_a_warp_form_a_group);
     tcase_add_test(tests, printf_prints_as_in_c);
+    tcase_add_test(tests, printf_finds_strings_in_every_space);
     tcase_add_loop_test(tests, printf_gets_each_driver_s_own_lengths, 0, 2);
     tcase_add_loop_test(tests, what_opencl_lacks_is_refused_by_name, 0, COUNT(refusals));
 }

@@ -3,6 +3,8 @@
 #include "passes.h"
 #include "queries.h"
 
+#include <string.h>
+
 /* What every OpenCL device guarantees. */
 enum { CONSTANT_PARAMETERS = 8, CONSTANT_BYTES = 64 << 10 };
 /* CUDA aligns dynamic shared memory so, and kernels cast it to vectors. */
@@ -37,6 +39,16 @@ static void note_outsider(struct expr *expr, void *state)
     if (expr->kind == EXPR_VARIABLE && expr->variable->space != SPACE_PRIVATE &&
         pc_map_add(l->cx, &l->homes, expr->variable))
         PC_PUSH(l->cx, l->outsiders, expr->variable);
+}
+
+/* NVIDIA's assembler refuses this instruction in a program that has a constant parameter. */
+static void note_conversion_from_constant(struct expr *expr, void *state)
+{
+    struct lifting *l = state;
+    const char *support =
+        expr->kind == EXPR_BUILTIN ? expr->builtin->support[DIALECT_OPENCL] : NULL;
+    if (support && strstr(support, "cvta.const"))
+        l->constant_parameters = CONSTANT_PARAMETERS;
 }
 
 /* A table is printed with its values, which the driver's compiler can then fold. */
@@ -225,6 +237,7 @@ void pc_lift_variables(struct context *cx, struct unit *unit, struct program *pr
     PC_EACH (function, functions)
         pc_map_put(cx, &l.borrowers, *function, PC_NEW(cx, struct borrower));
     visit_all(&l, functions, note_outsider);
+    visit_all(&l, functions, note_conversion_from_constant);
     choose_homes(&l);
     do {
         l.found_more = false;

@@ -22,6 +22,21 @@ static void refuse_for_opencl(const struct call *call, const char *what)
                   what);
 }
 
+/* OpenCL C promises only literals. NVIDIA's takes any other string for a generic address. */
+static struct expr *fit_string(const struct call *call, struct expr *string)
+{
+    static const struct form form = {
+        .opencl = "pc_string_$S0($0)", .cost = 1, .effects = EFFECT_READS};
+    const struct target *target = &call->cx->request->target;
+    if (target->is_rusticl)
+        refuse_for_opencl(call, "a string that is no literal");
+    if (!is_for_opencl(call) || !target->nvidia_arch)
+        return string;
+    expr_list operands = {0};
+    PC_PUSH(call->cx, operands, string);
+    return pc_spell_form(call, &form, NULL, &pc_ulong, operands);
+}
+
 /* CUDA reads an argument as its conversion says, but some OpenCL drivers go by its type. */
 static void fit_operand(struct translation *translation, char conversion, bool is_long)
 {
@@ -32,6 +47,8 @@ static void fit_operand(struct translation *translation, char conversion, bool i
     if (strchr("diouxXc", conversion) && (type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL))
         *operand = pc_convert_argument(translation->call->cx, *operand,
                                        pc_integer_type(is_long ? 8 : 4, strchr("dic", conversion)));
+    else if (conversion == 's' && type->kind == TYPE_POINTER && !pc_as_string_literal(*operand))
+        *operand = fit_string(translation->call, *operand);
 }
 
 /* `next` follows a %. Returns what follows the conversion. */

@@ -169,3 +169,16 @@ static inline uint pc_copy_out_@(global @ *to, const local @ *from, ulong count,
         to[i * stride] = from[i];
     return 0;
 }
+
+//: pc_string_
+#define pc_define_string(space, conversion)                                                    \
+    static inline global const char *pc_string_##space(space const void *text)                 \
+    {                                                                                          \
+        ulong address;                                                                         \
+        asm volatile(conversion " %0, %1;" : "=l"(address) : "l"((ulong)text) : "memory");     \
+        return (global const char *)address;                                                   \
+    }
+pc_define_string(global, "cvta.global.u64")
+pc_define_string(constant, "cvta.const.u64")
+pc_define_string(local, "cvta.shared.u64")
+pc_define_string(private, "mov.u64")
