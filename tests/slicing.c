@@ -64,9 +64,11 @@ START_TEST(opencl_keeps_only_barriers_that_every_thread_reaches)
     ck_assert(keeps_its_barriers("x[me] = clip(n); __syncthreads(); if (me > n) return; x[0]++;"));
     ck_assert(keeps_its_barriers(
         "for (int s = blockDim.x / 2; s > 0; s /= 2) { if (me < s) x[me]++; __syncthreads(); }"));
-    ck_assert(keeps_its_barriers("if (256 >= 128) __syncthreads();"));
-    ck_assert(!keeps_its_barriers("if (blockIdx.x < n) __syncthreads();"));
-    ck_assert(!keeps_its_barriers("if (blockIdx.x > n) return; __syncthreads();"));
+
+    ck_assert(keeps_its_barriers("if (blockIdx.x < n) __syncthreads();"));
+    ck_assert(keeps_its_barriers("for (int i = 0; i < n; i++) { x[me]++; __syncthreads(); }"));
+    ck_assert(!keeps_its_barriers("x[me] = total(y, me); __syncthreads();"));
+    ck_assert(keeps_its_barriers("if (blockIdx.x > n) return; __syncthreads();"));
     ck_assert(!keeps_its_barriers("if (me > n) return; __syncthreads();"));
     ck_assert(!keeps_its_barriers("if (me < n) __syncthreads();"));
     ck_assert(!keeps_its_barriers("if (x[me]) goto end; __syncthreads(); end:;"));

@@ -156,9 +156,10 @@ void pc_meet_in_place(struct slicer *slicer, struct stmt *body, struct expr *run
     pc_add(cx, body, block);
     if (slicer->pauses) {
         struct stmt *resumed = pc_add_resumption(slicer, block, slicer->resume, NULL);
-        add_departure(
-            &leaver,
-            pc_add_if(cx, resumed, pc_unary(cx, OP_NOT, &pc_bool, pc_use(cx, slicer->resume))));
+        if (!slicer->pauses_together)
+            add_departure(
+                &leaver,
+                pc_add_if(cx, resumed, pc_unary(cx, OP_NOT, &pc_bool, pc_use(cx, slicer->resume))));
         pc_add_dispatch(slicer, resumed);
     }
     depart_instead_of_returning(&leaver, source);

@@ -5,7 +5,7 @@ struct inspection {
     struct slicer *slicer;
     /* False if the statement spoils the answer, given whether every thread comes to it. */
     bool (*allows)(const struct inspection *inspection, const struct stmt *stmt, bool all_come);
-    bool trusts_branches; /* that all threads take alike */
+
     struct usages usages;
     struct open_gotos gotos;
     bool some_have_left;
@@ -32,8 +32,10 @@ static bool all_threads_enter_alike(const struct inspection *inspection, const s
         return facts_of(inspection, stmt)->is_uniform;
     if (stmt->kind != STMT_IF)
         return false;
-    return inspection->trusts_branches ? pc_is_uniform(stmt->expr, &inspection->usages)
-                                       : is_constant(stmt->expr);
+    /* PoCL miscompiles a branch round a barrier when LLVM has given its two ways a common end. */
+    return inspection->slicer->cx->request->target.is_pocl
+               ? is_constant(stmt->expr)
+               : pc_is_uniform(stmt->expr, &inspection->usages);
 }
 
 static bool inspect(struct inspection *inspection, const struct stmt *stmt, bool is_uniform)
@@ -74,7 +76,6 @@ static bool allows_meet(const struct inspection *inspection, const struct stmt *
     return all_come && (builtin->effects & EFFECT_BARRIER) && builtin->exchange == EXCHANGE_NONE;
 }
 
-/* PoCL miscompiles a branch round a barrier when LLVM has given its two ways a common end. */
 bool pc_meets_in_step(struct slicer *slicer)
 {
     return inspect_kernel((struct inspection){.slicer = slicer, .allows = allows_meet});
@@ -98,6 +99,5 @@ static bool allows_loop(const struct inspection *inspection, const struct stmt *
 
 bool pc_loops_in_step(struct slicer *slicer)
 {
-    return inspect_kernel(
-        (struct inspection){.slicer = slicer, .allows = allows_loop, .trusts_branches = true});
+    return inspect_kernel((struct inspection){.slicer = slicer, .allows = allows_loop});
 }

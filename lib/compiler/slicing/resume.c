@@ -4,6 +4,7 @@
  * warp's lanes together after the branch. So the thread enters each of them at its start, where a
  * test sends it one level further in.
  */
+#include "preamble.h"
 #include "slicer.h"
 
 struct nester {
@@ -181,7 +182,7 @@ static void add_agreement(const struct slicer *slicer, struct stmt *block,
                           struct variable *variable)
 {
     struct context *cx = slicer->cx;
-    if (slicer->pauses_together)
+    if (slicer->pauses_together && pc_has_free_barriers(&cx->request->target))
         pc_add_assignment(
             cx, block, variable,
             pc_cast(cx, variable->type,

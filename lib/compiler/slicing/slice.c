@@ -60,6 +60,20 @@ static enum meeting choose_meeting(const struct slicer *slicer, const struct sum
                                                                             : MEETING_IN_PLACE;
 }
 
+/* Meeting centrally makes a barrier several times dearer. A block in step can do without it. */
+static bool can_keep_barriers(struct slicer *slicer)
+{
+    if (!slicer->pauses)
+        return pc_meets_in_step(slicer);
+    PC_EACH (object, slicer->shared)
+        if ((*object)->space == SPACE_SHARED && (*object)->type->kind == TYPE_POINTER)
+            return false;
+    /* Pausing and resuming are branches round barriers. */
+    const struct target *target = &slicer->cx->request->target;
+    const bool can_vote = target->dialect == DIALECT_CUDA || target->clock == CLOCK_NONE;
+    return can_vote && !target->is_pocl && pc_meets_in_step(slicer) && pc_loops_in_step(slicer);
+}
+
 static void stop_at_assertion(struct stmt *stmt, void *state)
 {
     struct slicer *slicer = state;
@@ -224,7 +238,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
     kernel = *pc_survey_function(&slicer.survey, unit->kernel);
     slicer.pauses &= kernel.long_depth > 0;
     slicer.meeting = choose_meeting(&slicer, &kernel);
-    if (slicer.meeting == MEETING_CENTRAL && !slicer.pauses && pc_meets_in_step(&slicer))
+    if (slicer.meeting == MEETING_CENTRAL && can_keep_barriers(&slicer))
         slicer.meeting = MEETING_IN_PLACE;
 
     if (!kernel.long_depth && !slicer.survey.recursive.count) {

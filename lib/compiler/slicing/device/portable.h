@@ -89,6 +89,14 @@ PC_FUNCTION bool pc_vote_in_step(bool mine)
 }
 #elif !defined(__OPENCL_VERSION__)
 #define pc_vote_in_step __syncthreads_or
+#elif !PC_GLOBALTIMER && !PC_CYCLE_COUNTER
+/* With no clock, threads in step count alike. Only a block that is about to pause need meet. */
+PC_FUNCTION bool pc_vote_in_step(bool mine)
+{
+    if (mine)
+        pc_block_barrier();
+    return mine;
+}
 #endif
 
 PC_FUNCTION pc_u64 pc_pick(pc_u32 axis, pc_u64 x, pc_u64 y, pc_u64 z, pc_u64 beyond)
