@@ -9,6 +9,7 @@ tests_libsupport_la_SOURCES += tests/support/files.c
 tests_libsupport_la_SOURCES += tests/support/interpose.c tests/support/interpose.h
 tests_libsupport_la_SOURCES += tests/support/main.c
 tests_libsupport_la_SOURCES += tests/support/untouched.c tests/support/untouched.h
+tests_libsupport_la_SOURCES += tests/support/unbroken.c tests/support/unbroken.h
 tests_libsupport_la_SOURCES += tests/support/run.c
 AM_CPPFLAGS += $(CHECK_CFLAGS) $(MPFR_CFLAGS)
 LDADD = tests/libsupport.la libinternal.la $(CHECK_LIBS)
@@ -23,7 +24,7 @@ endif
 # test program: both would have one log, and only the program would run.
 SHELL_TESTS =
 TESTS += $(SHELL_TESTS)
-EXTRA_DIST += $(SHELL_TESTS) tests/support/shell.sh tests/fuzz
+EXTRA_DIST += $(SHELL_TESTS) tests/support/shell.sh tests/fuzz tests/simulate
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export PORTCOMPUTE=$(abs_builddir)/portcompute$(EXEEXT);
@@ -48,6 +49,8 @@ PROGRAM_TESTS += tests/translation
 PROGRAM_TESTS += tests/endless
 PROGRAM_TESTS += tests/grids
 PROGRAM_TESTS += tests/pausing
+PROGRAM_TESTS += tests/meeting
+PROGRAM_TESTS += tests/crowds
 PROGRAM_TESTS += tests/random_kernels
 tests_random_kernels_SOURCES = tests/random/kernels.c tests/random/generator.c tests/random/generator.h
 EMBEDDED += tests/random/host.h
