@@ -13,8 +13,9 @@ from typing import Any
 
 BEGIN, END = "<!-- begin figures -->", "<!-- end figures -->"
 # The workloads have pages of their own.
-TABLES = ("Large sizes", "Small sizes", "Tiny blocks", "Largest grid", "Through the command",
-          "Tiny kernels", "Long jobs", "Copies", "Front end", "Starts")
+TABLES = ("Large sizes", "Small sizes", "As for other makers' GPUs", "Tiny blocks",
+          "Largest grid", "Through the command", "Tiny kernels", "Long jobs", "Copies", "Front end",
+          "Starts")
 SERIES = (("10 ms slices", "portcompute", "#0072b2"),
           ("best chunks", "best fixed chunks", "#009e73"),
           ("chunks of 300", "chunks of 300 blocks", "#d55e00"))

@@ -149,6 +149,8 @@ pc_status pc_kernel_compile(pc_kernel **kernel, pc_device *device, const char *s
     request.check_every_turn = device->knobs.check_every_turn;
     if (device->knobs.no_clock)
         request.target.clock = CLOCK_NONE;
+    if (device->knobs.no_clock && request.target.dialect == DIALECT_OPENCL)
+        request.target.nvidia_arch = 0;
     return compile(kernel, device, &request);
 }
 

@@ -36,7 +36,7 @@ static struct plan *make_plan(char **words, size_t word_count)
     for (size_t i = 0; i < case_count; i++)
         named_cases += is_named(cases[i].name, words);
     require(named_tables + named_cases == word_count ||
-            cli_fail("name tables (large, small, vast, command, tiny) and cases (see "
+            cli_fail("name tables (large, small, portable, vast, command, tiny) and cases (see "
                      "bench/slicing/cases.c), each once"));
 
     struct plan *plan = allocate_shared(sizeof *plan);
@@ -71,7 +71,8 @@ static void compile_steps(void *task)
     for (size_t i; (i = plan->next_step++) < plan->step_count;) {
         struct trial trial = start_trial(&rig, plan->steps[i].task);
         for (enum form form = 0; form < FORM_COUNT; form++)
-            trial_kernel(&trial, form);
+            if (has_form(&rig, form))
+                trial_kernel(&trial, form);
         end_trial(&trial);
     }
     free_rig(&rig);

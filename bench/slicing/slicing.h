@@ -52,13 +52,16 @@ struct rig {
 struct rig make_rig(pc_device *device);
 void free_rig(struct rig *rig);
 
-enum form { SLICED, PLAIN, CHUNKED, FORM_COUNT };
+/* The last is what other makers' GPUs are given, and NVIDIA's OpenCL can run too. */
+enum form { SLICED, PLAIN, CHUNKED, PORTABLE, FORM_COUNT };
+bool has_form(const struct rig *rig, enum form form);
 
 /* One case at one size on one device. */
 struct trial {
     struct rig *rig;
     const struct bench_case *task;
     struct size size;
+    bool is_portable; /* the library runs that form */
     pc_kernel *kernels[FORM_COUNT];
 };
 
@@ -99,7 +102,7 @@ double last_block_ms(struct trial *trial);
 struct means {
     struct mean {
         double log_sum, count;
-    } all, untuned, short_slices, usual_chunks, small;
+    } all, untuned, short_slices, usual_chunks, small, portable;
 };
 
 struct table {
@@ -108,7 +111,7 @@ struct table {
     void (*add_case)(struct trial *trial, struct means *means);
 };
 
-enum { TABLE_COUNT = 5 };
+enum { TABLE_COUNT = 6 };
 extern const struct table tables[TABLE_COUNT];
 
 #endif

@@ -105,6 +105,20 @@ static void add_small(struct trial *trial, struct means *means)
     offer_figure(TARGET_SMALL_WORST, own_ms / plain_ms, trial->task->name);
 }
 
+static void add_portable(struct trial *trial, struct means *means)
+{
+    trial->is_portable = has_form(trial->rig, PORTABLE);
+    if (!trial->is_portable)
+        return;
+    const struct timing own = time_library(trial, SLICE_MS, true);
+    const struct timing plain = time_plain(trial, own.ms);
+    add_row("As for other makers' GPUs", trial->task->name,
+            FIGURES({"plain ms", plain.ms}, {"10 ms slices", own.ms / plain.ms},
+                    {"longest at 10", own.longest_ms}),
+            isnan(plain.ms) || plain.digest == own.digest ? NULL : "bits differ from plain");
+    add_to_mean(&means->portable, TARGET_PORTABLE_MEAN, own.ms / plain.ms);
+}
+
 /* The library's time is no guide to this one, so the estimate comes from one row of the grid. */
 static double plain_tiny_ms(struct rig *rig, const struct trial *like)
 {
@@ -239,7 +253,7 @@ static void add_command(struct trial *trial, struct means *means)
 }
 
 const struct table tables[TABLE_COUNT] = {
-    {"large", 0, TINY | VAST, add_large}, {"small", 0, TINY | VAST, add_small},
-    {"vast", VAST, 0, add_vast},          {"command", COMMAND, 0, add_command},
-    {"tiny", TINY, 0, add_tiny},
+    {"large", 0, TINY | VAST, add_large},       {"small", 0, TINY | VAST, add_small},
+    {"portable", 0, TINY | VAST, add_portable}, {"vast", VAST, 0, add_vast},
+    {"command", COMMAND, 0, add_command},       {"tiny", TINY, 0, add_tiny},
 };

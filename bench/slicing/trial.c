@@ -1,4 +1,5 @@
 #include "slicing.h"
+#include "testing.h"
 #include "tests/support/untouched.h"
 
 #define XXH_INLINE_ALL
@@ -58,13 +59,22 @@ void end_trial(struct trial *trial)
         pc_kernel_destroy(trial->kernels[form]);
 }
 
+bool has_form(const struct rig *rig, enum form form)
+{
+    const pc_device_info *info = rig->info;
+    return form != PORTABLE ||
+           (info->is_gpu && info->has_clock && !strcmp(info->backend, "opencl"));
+}
+
 pc_kernel *trial_kernel(struct trial *trial, enum form form)
 {
     if (!trial->kernels[form]) {
         char *source =
             form == CHUNKED ? chunk_source(trial->task, &trial->size) : case_source(trial->task);
-        require(!(form == SLICED ? pc_kernel_compile : compile_untouched)(
+        pc_device_knobs(trial->rig->device)->no_clock = form == PORTABLE;
+        require(!(form == SLICED || form == PORTABLE ? pc_kernel_compile : compile_untouched)(
             &trial->kernels[form], trial->rig->device, source, "run", NULL));
+        pc_device_knobs(trial->rig->device)->no_clock = false;
         free(source);
     }
     return trial->kernels[form];
@@ -97,7 +107,7 @@ pc_status run_library(struct trial *trial, const pc_job_options *options)
 {
     const struct raw_launch raw = trial_launch(trial);
     return pc_run(
-        trial_kernel(trial, SLICED),
+        trial_kernel(trial, trial->is_portable ? PORTABLE : SLICED),
         PC_LAUNCH(.grid = {raw.grid[0], raw.grid[1]}, .block = {raw.block[0], raw.block[1]},
                   .job = options),
         PC_ARGS(raw.buffers[0], raw.buffers[1], raw.buffers[2], raw.numbers[0], raw.numbers[1]));
