@@ -97,7 +97,9 @@ pc_status pc_job_prepare(struct job *job, pc_kernel *kernel, const pc_launch *la
     pc_kernel_retain(kernel);
     job->kernel = kernel;
     job->device = kernel->device;
-    pc_status status = read_launch(job, launch, args);
+    pc_status status = pc_check_process();
+    if (!status)
+        status = read_launch(job, launch, args);
     if (!status)
         status = job->device->backend->drain(job->device->context);
     if (status)

@@ -142,11 +142,14 @@ START_TEST(a_forked_child_is_refused_and_can_release_what_it_inherited)
     pid_t child = fork();
     if (child == 0) {
         pc_device *device;
+        pc_job *own;
         alarm(60);
-        bool is_refused = is_refused_after_fork(pc_device_open(&device, NULL)) &&
-                          is_refused_after_fork(pc_buffer_zero(gate, 0, 1)) &&
-                          is_refused_after_fork(pc_run(linger, ONE_THREAD(), GATE_ARGS(gate))) &&
-                          is_refused_after_fork(pc_job_wait(job)) && pc_job_poll(job, NULL);
+        bool is_refused =
+            is_refused_after_fork(pc_device_open(&device, NULL)) &&
+            is_refused_after_fork(pc_job_start(&own, linger, ONE_THREAD(), GATE_ARGS(gate))) &&
+            is_refused_after_fork(pc_buffer_zero(gate, 0, 1)) &&
+            is_refused_after_fork(pc_run(linger, ONE_THREAD(), GATE_ARGS(gate))) &&
+            is_refused_after_fork(pc_job_wait(job)) && pc_job_poll(job, NULL);
         pc_job_destroy(job);
         pc_buffer_destroy(gate);
         pc_kernel_destroy(linger);
