@@ -25,8 +25,10 @@ pc_status pc_workload_begin(pc_workload *work, pc_device *device, const pc_job_o
     pc_job_options *own = &work->options;
     pc_status status = pc_struct_read(own, sizeof *own, options, "PC_JOB_OPTIONS");
     own->struct_size = sizeof *own;
-    if (own->checkpoint)
+    if (own->checkpoint) {
         pc_checkpoint_retain(own->checkpoint);
+        work->first_record_at = own->checkpoint->record_at;
+    }
     if (!status && own->timeout_seconds == 0)
         status = pc_environment_number(&own->timeout_seconds, "PORTCOMPUTE_TIMEOUT", "seconds");
     return status;
@@ -189,6 +191,8 @@ pc_status pc_workload_end(pc_workload *work, pc_status status)
     pc_progress total = with_launch(work, &PC_PROGRESS_INIT);
     if (work->options.report)
         pc_progress_write(work->options.report, &total);
+    if (status && work->options.checkpoint)
+        pc_checkpoint_rewind(work->options.checkpoint, work->first_record_at);
     pc_status closed = pc_checkpoint_close(work->options.checkpoint);
     return closed ? closed : status;
 }

@@ -25,6 +25,7 @@ typedef struct pc_workload {
     pc_device *device;
     const struct pc_team *team; /* or NULL; see team.h */
     pc_job_options options;
+    size_t first_record_at; /* in the checkpoint */
     double started;
     pc_progress total; /* of the launches that have ended */
     double until;      /* the fraction that the launch in flight will reach */
@@ -55,7 +56,10 @@ pc_status pc_workload_check(pc_workload *work);
  */
 void pc_workload_compile_ahead(pc_workload *work, const pc_workload_kernel *const *kernels);
 
-/* Releases the buffers and the checkpoint, fills the caller's report and returns status. */
+/*
+ * Releases the buffers and the checkpoint, fills the caller's report and returns status. After a
+ * failure the checkpoint is ready for the same workload again.
+ */
 pc_status pc_workload_end(pc_workload *work, pc_status status);
 
 /* Adds all but the fraction and the wall-clock times. */

@@ -123,6 +123,14 @@ void pc_checkpoint_pass_record(pc_checkpoint *checkpoint, size_t bytes)
     checkpoint->record_at += bytes;
 }
 
+void pc_checkpoint_rewind(pc_checkpoint *checkpoint, size_t record_at)
+{
+    if (atomic_exchange(&checkpoint->is_in_use, true))
+        return;
+    checkpoint->record_at = record_at;
+    atomic_store(&checkpoint->is_in_use, false);
+}
+
 double pc_checkpoint_interval_ns(const pc_checkpoint *checkpoint)
 {
     if (checkpoint->interval_ns > 0)

@@ -14,11 +14,11 @@
 struct pc_checkpoint {
     atomic_size_t references; /* pc_checkpoint_close drops one */
     char *path;
-    double interval_ns;   /* 0 for the default */
-    double saved_ns;      /* when the file was last brought up to date */
-    double save_cost_ns;  /* how long that held up the job */
-    struct archive image; /* the file to be, without its checksum */
-    size_t record_at;     /* where the current job's record starts, or would */
+    double interval_ns;       /* 0 for the default */
+    double saved_ns;          /* when the file was last brought up to date */
+    double save_cost_ns;      /* how long that held up the job */
+    struct archive image;     /* the file to be, without its checksum */
+    _Atomic size_t record_at; /* where the current job's record starts, or would */
     bool has_unsaved_jobs;
     bool is_foreign;  /* no job has recognised the file as its own, so it must stay as it is */
     bool is_unwanted; /* the file goes with the last reference */
@@ -38,6 +38,8 @@ bool pc_checkpoint_find_record(const pc_checkpoint *checkpoint, struct archive *
 struct archive *pc_checkpoint_rewrite_record(pc_checkpoint *checkpoint);
 /* The current job has finished, and its record has this size. */
 void pc_checkpoint_pass_record(pc_checkpoint *checkpoint, size_t bytes);
+/* Goes back to an earlier record_at, for jobs that will be run again. */
+void pc_checkpoint_rewind(pc_checkpoint *checkpoint, size_t record_at);
 
 double pc_checkpoint_interval_ns(const pc_checkpoint *checkpoint);
 bool pc_checkpoint_is_due(const pc_checkpoint *checkpoint);

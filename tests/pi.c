@@ -170,6 +170,27 @@ START_TEST(keeps_its_checkpoint_alive_between_kernels)
 }
 END_TEST
 
+static bool stop_in_the_last_kernel(const pc_progress *progress, void *user)
+{
+    (void)user;
+    return progress->fraction < 0.5;
+}
+
+START_TEST(goes_on_from_its_checkpoint_in_the_same_process)
+{
+    char digits[PC_PI_DIGITS + 1];
+    pc_checkpoint *checkpoint;
+    ASSERT_OK(pc_checkpoint_open(&checkpoint, test_scratch_path("checkpoint"), 0));
+    ASSERT_FAILS(
+        pc_pi_digits(digits, test_device(), 20000,
+                     PC_JOB_OPTIONS(.slice_ms = 0.001, .on_progress = stop_in_the_last_kernel,
+                                    .checkpoint = checkpoint)),
+        PC_ERROR_CANCELLED, "cancelled");
+    expect_digits(20000, reference_digits(20000), PC_JOB_OPTIONS(.checkpoint = checkpoint));
+    ASSERT_OK(pc_checkpoint_remove(checkpoint));
+}
+END_TEST
+
 START_TEST(refuses_bad_calls)
 {
     char digits[PC_PI_DIGITS + 1];
@@ -195,5 +216,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, short_slices_give_the_same_digits);
     tcase_add_test(tests, is_one_job);
     tcase_add_test(tests, keeps_its_checkpoint_alive_between_kernels);
+    tcase_add_test(tests, goes_on_from_its_checkpoint_in_the_same_process);
     tcase_add_test(tests, refuses_bad_calls);
 }
