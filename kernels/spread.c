@@ -76,14 +76,16 @@ static double fair_range(const worker *self)
     return self->parts_done / computed * fmax((all - (double)shared->next_part) / 2, all / 8);
 }
 
-/* A checkpoint holds only whole ranges, so each should take a small part of its interval. */
+/* A checkpoint holds only whole ranges, so several should fit in its interval or time limit. */
 static double longest_range(const worker *self)
 {
     const spread *shared = self->shared;
     if (!shared->ledger.checkpoint)
         return INFINITY;
-    double range_ns = pc_checkpoint_interval_ns(shared->ledger.checkpoint) / 4;
-    return self->parts_done * range_ns / (pc_now_ns() - shared->started_ns);
+    double span_ns = pc_checkpoint_interval_ns(shared->ledger.checkpoint);
+    if (shared->options.timeout_seconds > 0)
+        span_ns = fmin(span_ns, shared->options.timeout_seconds * 1e9);
+    return self->parts_done * span_ns / 4 / (pc_now_ns() - shared->started_ns);
 }
 
 static bool is_open(const spread *shared, uint64_t part)
@@ -182,6 +184,9 @@ static void *run_worker(void *argument)
             shared->task->compute(self->state, &work, first, count, shared->task->input);
         pc_mutex_lock(&shared->lock);
         self->progress = work.total;
+        /* The caller's thread has reached the limit too, and knows how much of the job is done. */
+        if (status == PC_ERROR_TIME_LIMIT && limits->timeout_seconds > 0)
+            break;
         if (status && status != PC_ERROR_CANCELLED)
             stop(shared, status, self->device);
         else if (!status && self->count)

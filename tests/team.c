@@ -65,7 +65,7 @@ END_TEST
 /* ---- Sharing out, with devices that only pretend to compute ---- */
 
 enum { FIRST_PART = 10, PARTS = 100, MEMBERS = 3 };
-typedef enum conduct { WORKS, STALLS, TIRES, FAILS } conduct;
+typedef enum conduct { WORKS, PLODS, STALLS, TIRES, FAILS } conduct;
 
 typedef struct script {
     pc_device *devices[MEMBERS];
@@ -78,6 +78,9 @@ typedef struct range {
     uint64_t first, count;
 } range;
 
+static const double PLODDING_NS_A_PART = 20e6;
+static _Atomic uint64_t longest_plod;
+
 static pc_status pretend(void *state, pc_workload *work, uint64_t first, uint64_t count,
                          const void *input)
 {
@@ -89,6 +92,11 @@ static pc_status pretend(void *state, pc_workload *work, uint64_t first, uint64_
     work->total.launches++;
     bool stalls = team->conducts[member] == STALLS ||
                   (team->conducts[member] == TIRES && work->total.launches > PARTS / 2);
+    if (team->conducts[member] == PLODS) {
+        pc_sleep_ns((double)count * PLODDING_NS_A_PART);
+        if (count > longest_plod)
+            longest_plod = count;
+    }
     pc_status status;
     do {
         pc_sleep_ns(1e6);
@@ -222,6 +230,22 @@ START_TEST(any_devices_carry_on_from_a_checkpoint)
 }
 END_TEST
 
+START_TEST(several_ranges_fit_in_a_time_limit)
+{
+    enum { PARTS_IN_LIMIT = 16 };
+    int times_kept[FIRST_PART + PARTS] = {0};
+    pc_checkpoint *checkpoint;
+    ASSERT_OK(pc_checkpoint_open(&checkpoint, test_scratch_path("limited"), 0));
+    ASSERT_FAILS(play((script){.conducts = {PLODS, STALLS, STALLS}}, times_kept,
+                      PC_JOB_OPTIONS(.timeout_seconds = PARTS_IN_LIMIT * PLODDING_NS_A_PART / 1e9,
+                                     .checkpoint = checkpoint)),
+                 PC_ERROR_TIME_LIMIT, "time limit");
+    ck_assert_ptr_null(strstr(pc_last_error(), pc_device_get_info(test_device())->name));
+    ck_assert_uint_le(longest_plod, PARTS_IN_LIMIT / 4);
+    ASSERT_OK(pc_checkpoint_remove(checkpoint));
+}
+END_TEST
+
 /* ---- Pi ---- */
 
 static void close_device(void *device)
@@ -299,6 +323,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, keeps_each_part_once_even_if_devices_stall, 0, 3);
     tcase_add_test(tests, stops_every_device);
     tcase_add_test(tests, any_devices_carry_on_from_a_checkpoint);
+    tcase_add_test(tests, several_ranges_fit_in_a_time_limit);
     tcase_add_test(tests, pi_on_cuda_beside_opencl);
     tcase_add_test(tests, pi_on_all_devices);
     tcase_add_test(tests, pi_over_ranks);
