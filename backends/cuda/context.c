@@ -71,7 +71,7 @@ static pc_status wrap(struct backend_context *base, device_memory *memory, uint6
     CUdeviceptr start = 0;
     size_t size = 0;
     memory->address = (uintptr_t)handle;
-    cuda_enter(base);
+    cuda_enter(base)->has_wrapped = true;
     CUresult result = pc_cuda.cuMemGetAddressRange_v2(&start, &size, memory->address);
     *bytes = start + size - memory->address;
     if (cuda_leave(base, result, "wrap a pointer that is not to CUDA's memory") && base->damage)

@@ -31,6 +31,7 @@ struct cuda_context {
     const struct cuda_device *device;
     CUcontext handle; /* the program's if adopted, else the device's primary context */
     bool is_adopted;
+    bool has_wrapped; /* some of the program's memory */
     CUstream program_stream;
     CUstream stream;
 

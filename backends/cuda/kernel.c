@@ -164,7 +164,7 @@ pc_status pc_cuda_copy_symbol(struct backend_context *base, struct backend_kerne
                                                    into_symbol ? buffer.address : symbol,
                                                    variable->bytes, context->stream);
     /* The buffer may be the program's, whose own stream does not wait for ours. */
-    if (!result && !into_symbol && context->is_adopted)
+    if (!result && !into_symbol && context->has_wrapped)
         result = pc_cuda.cuStreamSynchronize(context->stream);
     return cuda_leave(base, result, "copy a device variable");
 }

@@ -187,6 +187,13 @@ START_TEST(variable_with_a_symbol_goes_in_and_comes_back)
     ck_assert_int_eq(value, 7);
     pc_buffer_destroy(bias);
 
+    /* The program may read its own memory as soon as the job is over. */
+    ASSERT_OK(pc_buffer_wrap(&bias, rig.device, driver->program_memory, 0));
+    ASSERT_OK(pc_kernel_set_variable(rig.kernel, "bias", bias));
+    ASSERT_OK(count(&rig, 32, 0));
+    ck_assert_int_eq(driver->launches_waited_for, driver->launches);
+    pc_buffer_destroy(bias);
+
     pc_kernel *wrong;
     ASSERT_FAILS(pc_kernel_compile(&wrong, rig.device,
                                    BEYOND_THE_FRONT_END
