@@ -177,6 +177,29 @@ START_TEST(a_branch_round_a_barrier_goes_the_right_way)
 }
 END_TEST
 
+START_TEST(threads_that_jump_into_a_branch_are_not_the_whole_block)
+{
+    test_set_mode(TEST_MODE_ALWAYS_PAUSE);
+    pc_kernel *kernel = test_compile("__global__ void k(int *out, int n) {"
+                                     "  __shared__ int counts[4];"
+                                     "  int me = threadIdx.x, count = me;"
+                                     "  if (me % 2) goto trade;"
+                                     "  if (n < 0) {"
+                                     "  trade:"
+                                     "    for (int i = 0; i < n; i++) {"
+                                     "      counts[me] = count + 10;"
+                                     "      __syncthreads();"
+                                     "      count = counts[me ^ 2];"
+                                     "      __syncthreads(); } }"
+                                     "  out[me] = count; }",
+                                     "k", NULL);
+    const int expected[] = {0, 53, 2, 51};
+    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {4}), PC_ARGS(out, 5));
+    ck_assert_mem_eq(test_read(out), expected, sizeof expected);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_pointer_that_a_block_shares_survives);
@@ -190,4 +213,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, opencl_c_pauses_too, TEST_MODE_NO_CLOCK, TEST_MODES - 1);
     tcase_add_test(tests, local_arguments_may_be_swapped);
     tcase_add_test(tests, a_branch_round_a_barrier_goes_the_right_way);
+    tcase_add_test(tests, threads_that_jump_into_a_branch_are_not_the_whole_block);
 }

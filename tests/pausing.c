@@ -197,6 +197,22 @@ START_TEST(a_thread_resumes_in_the_branch_that_it_took)
 }
 END_TEST
 
+START_TEST(a_thread_resumes_in_a_branch_that_it_jumped_into)
+{
+    compare_with_whole_launch(
+        "__global__ void k(unsigned *out, int turns) {"
+        "  unsigned me = threadIdx.x, sum = me, tries = 0;"
+        "  if (me % 2) goto slow;"
+        "  if (turns < 0) { slow: for (int i = 0; i < turns; i++) sum = sum * 3 + i; }"
+        "  switch (me % 3) {"
+        "  default: if (turns < 0) { case 1: for (int i = 0; i < turns; i++) sum = sum * 5 + i; } }"
+        "  if (me < 2) { again: for (int i = 0; i < turns; i++) sum = sum * 7 + i; }"
+        "  if (++tries < 3) goto again;"
+        "  out[me] = sum; }",
+        PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {1}, .block = {6}), TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
 START_TEST(a_window_gives_one_answer_on_both_sides_of_small)
 {
     pc_kernel *kernel = test_compile("__global__ void k(unsigned *sums, int radius) {"
@@ -249,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_pointer_that_cannot_be_translated_still_gives_the_answer, 0, 2);
     tcase_add_test(tests, single_shared_bytes_survive);
     tcase_add_test(tests, a_thread_resumes_in_the_branch_that_it_took);
+    tcase_add_test(tests, a_thread_resumes_in_a_branch_that_it_jumped_into);
     tcase_add_test(tests, a_window_gives_one_answer_on_both_sides_of_small);
     tcase_add_test(tests, a_kernel_that_cannot_pause_says_so_and_still_runs);
 }

@@ -243,8 +243,9 @@ struct stmt {
     stmt_list statements; /* of a block */
     struct variable *variable;
     struct label *label;
-    bool tests_last; /* a do loop */
-    int unroll;      /* from #pragma unroll, or 0 */
+    bool tests_last;     /* a do loop */
+    bool is_jumped_into; /* an if with an arm that a goto or a switch leads into; see untangle.c */
+    int unroll;          /* from #pragma unroll, or 0 */
 };
 
 /* ---- Declarations ---- */

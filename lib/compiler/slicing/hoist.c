@@ -196,8 +196,9 @@ void pc_hoist_live_variables(struct slicer *slicer)
         if ((*point)->last_id)
             PC_EACH (variable, live)
                 keep(&hoister, *point, *variable);
+        const struct stmt *stmt = (*point)->stmt;
         (*point)->is_fixed =
-            (*point)->stmt->kind == STMT_IF && has_fixed_value(&hoister, (*point)->stmt->expr);
+            stmt->kind == STMT_IF && !stmt->is_jumped_into && has_fixed_value(&hoister, stmt->expr);
     }
     pc_visit(slicer->unit->kernel->body,
              &(struct visitor){.stmt = remove_declaration, .state = &hoister});

@@ -30,7 +30,7 @@ static bool all_threads_enter_alike(const struct inspection *inspection, const s
 {
     if (stmt->kind == STMT_LOOP)
         return facts_of(inspection, stmt)->is_uniform;
-    if (stmt->kind != STMT_IF)
+    if (stmt->kind != STMT_IF || stmt->is_jumped_into)
         return false;
     /* PoCL miscompiles a branch round a barrier when LLVM has given its two ways a common end. */
     return inspection->slicer->cx->request->target.is_pocl

@@ -27,7 +27,7 @@ struct point {
 
     /* Of a branch. */
     size_t first_otherwise; /* where its else's points begin among the inner ones */
-    bool is_fixed;          /* its condition still gives the same answer after a pause */
+    bool is_fixed;          /* its condition tells a resumed thread which arm it was in */
 
     /* Of a meet. */
     struct expr *meet;        /* the barrier, vote or shuffle */

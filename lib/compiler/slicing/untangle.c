@@ -1,6 +1,7 @@
 /*
  * Leaves every cycle a loop statement, entered only at its head. The later passes then know one
  * kind of loop, and PoCL, which crashes on any other kind behind a barrier, sees no other.
+ * A branch keeps its side entries, and is marked as having them.
  */
 #include "slicer.h"
 
@@ -134,8 +135,10 @@ static bool untangle_goto(struct untangler *untangler, const struct position *ju
         loop_back(untangler, jump, label);
         return true;
     }
-    for (const struct position *outer = label; !holds(outer, jump); outer = outer->parent)
+    for (const struct position *outer = label; !holds(outer, jump); outer = outer->parent) {
         entered = outer->stmt->kind == STMT_LOOP ? outer : entered;
+        outer->parent->stmt->is_jumped_into |= outer->parent->stmt->kind == STMT_IF;
+    }
     if (entered)
         enter_at_head(untangler, jump->stmt, entered->stmt);
     return entered != NULL;
@@ -147,8 +150,10 @@ static bool untangle_case(struct untangler *untangler, const struct position *ju
     struct context *cx = untangler->cx;
     const struct position *outer = jump;
     bool is_in_loop = false;
-    for (; outer->stmt->kind != STMT_SWITCH; outer = outer->parent)
+    for (; outer->stmt->kind != STMT_SWITCH; outer = outer->parent) {
         is_in_loop |= outer->stmt->kind == STMT_LOOP;
+        outer->stmt->is_jumped_into |= outer->stmt->kind == STMT_IF;
+    }
     if (!is_in_loop)
         return false;
     struct stmt *body = outer->stmt->body, *rest = pc_displace(cx, body);
