@@ -213,6 +213,24 @@ START_TEST(a_thread_resumes_in_a_branch_that_it_jumped_into)
 }
 END_TEST
 
+/* The helper's string makes its result a pointer of unknown origin. */
+START_TEST(a_pointer_outside_its_array_moves_with_it)
+{
+    compare_with_whole_launch(
+        "__device__ unsigned *row(unsigned *rows, int i) { return rows + (\"02\"[i] - '0'); }"
+        "__global__ void k(unsigned *out, int turns) {"
+        "  __shared__ unsigned tile[20];"
+        "  unsigned me = threadIdx.x, sum = 1, mine[4] = {me}, *from_one = row(mine, 0) - 1;"
+        "  for (int i = me; i < 20; i += 8) tile[i] = i + blockIdx.x;"
+        "  __syncthreads();"
+        "  for (int i = 0; i < turns; i++)"
+        "    for (unsigned *at = row(tile, i % 2) + me; at < tile + 20; at += 8)"
+        "      sum = sum * 3 + (from_one[1 + sum % 4] += *at);"
+        "  out[blockIdx.x * 8 + me] = sum; }",
+        PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {16}, .block = {8}), TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
 START_TEST(a_window_gives_one_answer_on_both_sides_of_small)
 {
     pc_kernel *kernel = test_compile("__global__ void k(unsigned *sums, int radius) {"
@@ -266,6 +284,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, single_shared_bytes_survive);
     tcase_add_test(tests, a_thread_resumes_in_the_branch_that_it_took);
     tcase_add_test(tests, a_thread_resumes_in_a_branch_that_it_jumped_into);
+    tcase_add_test(tests, a_pointer_outside_its_array_moves_with_it);
     tcase_add_test(tests, a_window_gives_one_answer_on_both_sides_of_small);
     tcase_add_test(tests, a_kernel_that_cannot_pause_says_so_and_still_runs);
 }

@@ -87,6 +87,10 @@ static struct bases bases_of(const struct mover *mover, const struct type *point
         else if (!has_spaces || pc_target_space(mover->slicer, *target) == pointer->space)
             PC_PUSH(mover->cx, bases.objects, *target);
     }
+    /* These spaces move, so a pointer that has stepped outside its object still belongs to it. */
+    if (has_spaces && bases.may_be_unnamed && bases.objects.count &&
+        (pointer->space == SPACE_PRIVATE || pointer->space == SPACE_SHARED))
+        bases = (struct bases){.objects = bases.objects, .may_be_null = true};
     mover->slicer->program->saves_addresses |= bases.may_be_unnamed;
     return bases;
 }
