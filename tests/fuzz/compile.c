@@ -1,6 +1,6 @@
 /*
  * A libFuzzer target for the whole front end. It asks for the kernel k, and the input's length
- * picks the backend. tests/language/ makes good seeds, with a kernel renamed.
+ * picks the backend.
  */
 #include "compiler/compiler.h"
 
