@@ -20,9 +20,9 @@ typedef struct pc_team_options {
     size_t struct_size;
     const char *backend; /* as in pc_device_options */
     /*
-     * "all", or a list such as "cuda:0,opencl:1" of what pc_device_options takes, each with or
-     * without a backend. A GPU that two backends reach is opened once. The default is
-     * PORTCOMPUTE_DEVICE, then one device: the best, or a GPU chosen by rank_on_host.
+     * "all", or a list such as "cuda:0,opencl:1" of what pc_device_options takes. A GPU that two
+     * backends reach is opened once. The default is PORTCOMPUTE_DEVICE, then one device: the best,
+     * or a GPU chosen by rank_on_host.
      */
     const char *devices;
 

@@ -85,18 +85,8 @@ static pc_status add_for_rank(pc_team *team, const char *wanted)
     return add_device(team, wanted, NULL);
 }
 
-/* A device's own name may hold a colon, so only a backend's name counts as a prefix. */
 static pc_status add_named(pc_team *team, const char *backend, const char *name)
 {
-    for (size_t i = 0; strchr(name, ':') && pc_backend_get(i); i++) {
-        const char *prefix = pc_backend_get(i)->name;
-        size_t length = strlen(prefix);
-        if (strncmp(name, prefix, length) == 0 && name[length] == ':') {
-            backend = prefix;
-            name += length + 1;
-            break;
-        }
-    }
     return *name ? add_device(team, backend, name)
                  : pc_fail(PC_ERROR_ARGUMENT, "the list of devices has an empty entry");
 }

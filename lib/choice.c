@@ -85,11 +85,25 @@ static const char *option_or_variable(const char *option, const char *variable)
     return option && *option ? option : pc_environment_text(variable);
 }
 
+/* As in "cuda:1". A device's own name may hold a colon, so only a backend's name is a prefix. */
+static void take_prefix(const char **backend, const char **wanted)
+{
+    for (size_t i = 0; *wanted && i < BACKEND_COUNT; i++) {
+        size_t length = strlen(backends[i]->name);
+        if (strncmp(*wanted, backends[i]->name, length) == 0 && (*wanted)[length] == ':') {
+            *backend = backends[i]->name;
+            *wanted = (*wanted)[length + 1] ? *wanted + length + 1 : NULL;
+            return;
+        }
+    }
+}
+
 pc_status pc_choose_device(const struct backend **backend, struct backend_context **context,
                            const pc_device_options *options)
 {
     const char *name = option_or_variable(options->backend, "PORTCOMPUTE_BACKEND");
     const char *wanted = option_or_variable(options->device, "PORTCOMPUTE_DEVICE");
+    take_prefix(&name, &wanted);
     if (!name || strcmp(name, "auto") == 0)
         return open_any(backend, context, wanted);
     for (size_t i = 0; i < BACKEND_COUNT; i++) {

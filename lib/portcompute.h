@@ -134,7 +134,8 @@ PC_API const pc_backend_info *pc_backend_get(size_t index);
 typedef struct pc_device_options {
     size_t struct_size;
     const char *backend; /* "cuda", "opencl" or "auto"; default PORTCOMPUTE_BACKEND, then "auto" */
-    const char *device;  /* an index or part of a name; default PORTCOMPUTE_DEVICE, then the best */
+    /* An index or part of a name, perhaps after a backend: "cuda:1". Default PORTCOMPUTE_DEVICE. */
+    const char *device;
     /* Gets PORTCOMPUTE_LOG's lines instead, on any thread. It must not call the library. */
     void (*log)(const char *line, void *user);
     void *user;

@@ -18,6 +18,7 @@ START_TEST(a_device_is_chosen_by_index_or_name)
 {
     const pc_device_info *info = pc_device_get_info(test_device());
     ck_assert_ptr_eq(opened_by(info->backend, test_format("%u", info->index)), info);
+    ck_assert_ptr_eq(opened_by("auto", test_format("%s:%u", info->backend, info->index)), info);
     char *part = test_format("%s", info->name + 1);
     for (char *letter = part; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);

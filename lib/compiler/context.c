@@ -30,7 +30,8 @@ struct name_table {
     } names[];
 };
 
-static char *format_list(struct context *cx, const char *format, va_list arguments)
+__attribute__((nonnull)) static char *format_list(struct context *cx, const char *format,
+                                                  va_list arguments)
 {
     char brief[256];
     va_list again;
