@@ -8,7 +8,7 @@ static const char source[] = "__global__ void add(int *total) { atomicAdd(total,
                              "{\n"
                              "    for (int i = 0; i < n; i++)\n"
                              "        totals[blockIdx.x] += i;\n"
-                             "    assert(n != 13);\n"
+                             "    assert(n != 13 && \"unlucky\\t½\");\n"
                              "}\n";
 
 #define THREE_BLOCKS PC_LAUNCH(.grid = {10}, .block = {1}, .first_block = 4, .block_count = 3)
@@ -212,7 +212,7 @@ START_TEST(a_failed_assertion_is_quoted_and_the_device_goes_on)
     pc_kernel *sum = compile("sum");
     pc_buffer *totals = test_buffer(10 * sizeof(int), NULL);
     ASSERT_FAILS(pc_run(sum, THREE_BLOCKS, PC_ARGS(totals, 13)), PC_ERROR_FAULT, "failures.cu:6",
-                 "kernel sum", "n != 13");
+                 "kernel sum", "`n != 13 && \"unlucky\\t½\"`");
     ASSERT_OK(pc_buffer_zero(totals, 0, pc_buffer_size(totals)));
     ASSERT_OK(pc_run(sum, THREE_BLOCKS, PC_ARGS(totals, 5)));
     ck_assert_int_eq(((int *)test_read(totals))[5], 10);

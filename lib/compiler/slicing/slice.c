@@ -3,8 +3,6 @@
 #include "preamble.h"
 #include "slicer.h"
 
-#include <string.h>
-
 /* About ten accesses to device memory. Longer blocks do not feel the entry test. */
 enum { MAX_REPEATED_COST = 700 };
 
@@ -74,6 +72,22 @@ static bool can_keep_barriers(struct slicer *slicer)
     return can_vote && !target->is_pocl && pc_meets_in_step(slicer) && pc_loops_in_step(slicer);
 }
 
+/* The parser spells quotes, backslashes and all bytes but plain ASCII as three octal digits. */
+static const char *unquote(struct context *cx, const char *literal)
+{
+    struct text text = {0};
+    pc_append(cx, &text, "");
+    for (const char *at = literal + 1; at[1]; at++) {
+        char byte = *at;
+        if (byte == '\\' && at[1] != 'n') {
+            byte = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+            at += 3;
+        }
+        pc_append_bytes(cx, &text, &byte, 1);
+    }
+    return text.chars;
+}
+
 static void stop_at_assertion(struct stmt *stmt, void *state)
 {
     struct slicer *slicer = state;
@@ -84,8 +98,7 @@ static void stop_at_assertion(struct stmt *stmt, void *state)
     const struct expr *failure = pc_displace(cx, stmt)->expr, *text = failure->operands.items[0];
     while (text->kind == EXPR_CAST)
         text = text->operands.items[0];
-    const char *unquoted =
-        text->kind == EXPR_STRING ? pc_intern(cx, text->text + 1, strlen(text->text) - 2) : "false";
+    const char *unquoted = text->kind == EXPR_STRING ? unquote(cx, text->text) : "false";
     pc_add_stop(slicer, stmt,
                 pc_add_site(slicer, failure->at, (struct program_site){.assertion = unquoted}),
                 pc_number(cx, 0));
