@@ -20,6 +20,21 @@ START_TEST(a_pointer_that_a_block_shares_survives)
 }
 END_TEST
 
+START_TEST(a_shared_pointer_that_was_copied_as_bytes_survives)
+{
+    compare_with_whole_launch("__global__ void k(unsigned *out, int turns) {"
+                              "  __shared__ unsigned tile[8], *now;"
+                              "  unsigned me = threadIdx.x, *start = tile;"
+                              "  if (me == 0) memcpy(&now, &start, sizeof now);"
+                              "  tile[me] = me + blockIdx.x;"
+                              "  __syncthreads();"
+                              "  for (int i = 0; i < turns; i++) now[me] = now[me] * 3 + i;"
+                              "  out[blockIdx.x * 8 + me] = tile[me]; }",
+                              PC_LANGUAGE_CUDA, PC_LAUNCH(.grid = {16}, .block = {8}),
+                              TEST_MODE_ALWAYS_PAUSE);
+}
+END_TEST
+
 START_TEST(shared_memory_survives_threads_that_return_early)
 {
     compare_with_whole_launch(
@@ -203,6 +218,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_pointer_that_a_block_shares_survives);
+    tcase_add_test(tests, a_shared_pointer_that_was_copied_as_bytes_survives);
     tcase_add_loop_test(tests, shared_memory_survives_threads_that_return_early, 0, TEST_MODES);
     tcase_add_loop_test(tests, a_block_in_step_pauses_together, TEST_MODE_ALWAYS_PAUSE, TEST_MODES);
     tcase_add_loop_test(tests, a_block_in_step_pauses_after_some_threads_return,

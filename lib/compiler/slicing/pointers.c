@@ -270,11 +270,12 @@ static void track_pun(struct tracker *tracker, const struct expr *cast)
             include(tracker->cx, &tracker->in_bytes, &pc_null_target);
             tracker->grew |= tracker->in_bytes.count > known;
         }
-        if (pc_target_space(tracker->slicer, *object) != SPACE_PRIVATE)
+        const bool is_private = pc_target_space(tracker->slicer, *object) == SPACE_PRIVATE;
+        if (!is_private && (*object)->space != SPACE_SHARED)
             continue;
         if (pc_type_holds_pointer((*object)->type))
             store(tracker, &(variable_list){object, 1, 1}, &tracker->in_bytes);
-        else if (reveals)
+        else if (reveals && is_private)
             pc_allow_raw_address(tracker->slicer, tracker->at,
                                  pc_format(tracker->cx, "the bytes of '%s'", (*object)->name));
     }
