@@ -192,6 +192,27 @@ START_TEST(a_branch_round_a_barrier_goes_the_right_way)
 }
 END_TEST
 
+START_TEST(a_barrier_that_a_constant_rules_out_misleads_no_thread)
+{
+    pc_kernel *kernel = test_compile("template <int SIZE> __global__ void k(int *out, int n) {"
+                                     "  __shared__ int tile[8];"
+                                     "  int me = threadIdx.x, sum = me + 1;"
+                                     "  __syncthreads();"
+                                     "  if (n < 3) {"
+                                     "    for (int i = n & 3; i > 0; i >>= 1) {"
+                                     "      tile[me] = sum; __syncthreads();"
+                                     "      sum += tile[me ^ 1]; __syncthreads();"
+                                     "      if (SIZE > 8) __syncthreads(); }"
+                                     "  } else if (sum & 4) out[8 + me] = 1;"
+                                     "  out[me] = sum; }",
+                                     "k<8>", NULL);
+    const int expected[] = {1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 1, 1, 1, 1, 0};
+    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {8}), PC_ARGS(out, 5));
+    ck_assert_mem_eq(test_read(out), expected, sizeof expected);
+}
+END_TEST
+
 START_TEST(threads_that_jump_into_a_branch_are_not_the_whole_block)
 {
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
@@ -229,5 +250,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, opencl_c_pauses_too, TEST_MODE_NO_CLOCK, TEST_MODES - 1);
     tcase_add_test(tests, local_arguments_may_be_swapped);
     tcase_add_test(tests, a_branch_round_a_barrier_goes_the_right_way);
+    tcase_add_test(tests, a_barrier_that_a_constant_rules_out_misleads_no_thread);
     tcase_add_test(tests, threads_that_jump_into_a_branch_are_not_the_whole_block);
 }

@@ -186,6 +186,13 @@ static void keep(struct hoister *hoister, struct point *point, struct variable *
         keep(hoister, point, *target);
 }
 
+/* LLVM sees a resumed thread fail the test and circle the loop for ever, which misleads PoCL. */
+static bool can_test_again(struct hoister *hoister, const struct stmt *branch)
+{
+    return branch->kind == STMT_IF && !branch->is_jumped_into &&
+           !hoister->cx->request->target.is_pocl && has_fixed_value(hoister, branch->expr);
+}
+
 void pc_hoist_live_variables(struct slicer *slicer)
 {
     struct hoister hoister = {.slicer = slicer, .cx = slicer->cx};
@@ -196,9 +203,7 @@ void pc_hoist_live_variables(struct slicer *slicer)
         if ((*point)->last_id)
             PC_EACH (variable, live)
                 keep(&hoister, *point, *variable);
-        const struct stmt *stmt = (*point)->stmt;
-        (*point)->is_fixed =
-            stmt->kind == STMT_IF && !stmt->is_jumped_into && has_fixed_value(&hoister, stmt->expr);
+        (*point)->is_fixed = can_test_again(&hoister, (*point)->stmt);
     }
     pc_visit(slicer->unit->kernel->body,
              &(struct visitor){.stmt = remove_declaration, .state = &hoister});
