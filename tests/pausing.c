@@ -166,6 +166,19 @@ START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
 }
 END_TEST
 
+START_TEST(a_pointer_into_a_string_still_gives_the_answer)
+{
+    test_set_mode(TEST_MODE_ALWAYS_PAUSE);
+    pc_kernel *kernel = test_compile("__global__ void k(int *number, int digits) {"
+                                     "  const char *at = \"31415926\";"
+                                     "  while (digits--) *number = *number * 10 + *at++ - '0'; }",
+                                     "k", NULL);
+    pc_buffer *number = test_buffer(sizeof(int), NULL);
+    test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(number, 7));
+    ck_assert_int_eq(*(int *)test_read(number), 3141592);
+}
+END_TEST
+
 START_TEST(single_shared_bytes_survive)
 {
     compare_with_whole_launch("__global__ void k(unsigned *out, int turns) {"
@@ -281,6 +294,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pointers_that_are_copied_as_bytes_survive);
     tcase_add_test(tests, a_size_beside_a_pointer_is_no_address);
     tcase_add_loop_test(tests, a_pointer_that_cannot_be_translated_still_gives_the_answer, 0, 2);
+    tcase_add_test(tests, a_pointer_into_a_string_still_gives_the_answer);
     tcase_add_test(tests, single_shared_bytes_survive);
     tcase_add_test(tests, a_thread_resumes_in_the_branch_that_it_took);
     tcase_add_test(tests, a_thread_resumes_in_a_branch_that_it_jumped_into);

@@ -91,6 +91,11 @@ static struct bases bases_of(const struct mover *mover, const struct type *point
     if (has_spaces && bases.may_be_unnamed && bases.objects.count &&
         (pointer->space == SPACE_PRIVATE || pointer->space == SPACE_SHARED))
         bases = (struct bases){.objects = bases.objects, .may_be_null = true};
+    if (bases.may_be_unnamed && pointer->space == SPACE_CONSTANT &&
+        mover->cx->request->target.is_rusticl)
+        pc_refuse(mover->cx, mover->variable->at,
+                  "keeping '%s' across a long loop, since rusticl moves strings between launches",
+                  mover->variable->name);
     mover->slicer->program->saves_addresses |= bases.may_be_unnamed;
     return bases;
 }
