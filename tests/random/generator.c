@@ -167,6 +167,10 @@ static void branch(struct generator *g, struct spot spot)
         emit(g, inside, 0, "if (blockIdx.x \\!= ~) {\n`} else {\n`}\n");
     } else if (!below(g, 4)) {
         emit(g, inside, 0, "switch ($ % 5) { case 0: {\n`} case 1: c++; break; default: {\n`} }\n");
+    } else if (!below(g, 5)) {
+        emit(g, inside, ++g->names,
+             below(g, 2) ? "if (fixed % 3) {\n`} else {\n`}\n"
+                         : "if (?) goto into#; if (fixed % 3) { c++; into#: {\n`} }\n");
     } else if (!below(g, 4)) {
         inside.exit = ++g->names;
         emit(g, inside, inside.exit, "{\n`} out#:;\n");
