@@ -222,10 +222,13 @@ static struct expr *copy_at_once(const struct call *call)
     struct expr **arguments = call->arguments.items;
     if (call->arguments.count != 3 || arguments[0]->type->kind != TYPE_POINTER ||
         arguments[1]->type->kind != TYPE_POINTER || arguments[2]->kind != EXPR_INTEGER ||
-        arguments[2]->integer - 1 >= MAX_BYTES_COPIED_AT_ONCE ||
-        pc_type_holds_pointer(arguments[0]->type->element))
+        arguments[2]->integer - 1 >= MAX_BYTES_COPIED_AT_ONCE)
         return NULL;
     struct context *cx = call->cx;
+    /* OpenCL's address spaces are inferred through the loop, but NVIDIA's compiler misreads it. */
+    const bool has_pointers = pc_type_holds_pointer(arguments[0]->type->element);
+    if (has_pointers && cx->request->target.dialect == DIALECT_OPENCL)
+        return NULL;
     unsigned bytes = (unsigned)arguments[2]->integer;
     struct form form = {
         .cost = bytes,
@@ -235,8 +238,12 @@ static struct expr *copy_at_once(const struct call *call)
         .support = pc_format(cx, "typedef struct { uchar bytes[%u]; } pc_bytes%u;", bytes, bytes),
         .effects = READS_AND_WRITES};
     expr_list operands = {0};
-    PC_PUSH(cx, operands, arguments[0]);
-    PC_PUSH(cx, operands, arguments[1]);
+    /* The casts tell the slicer that pointers are copied as bytes. */
+    const struct type *untyped = pc_pointer_to(cx, &pc_void, SPACE_UNKNOWN);
+    for (size_t i = 0; i < 2; i++) {
+        struct expr *operand = has_pointers ? pc_cast(cx, untyped, arguments[i]) : arguments[i];
+        PC_PUSH(cx, operands, operand);
+    }
     return pc_spell_form(call, &form, NULL, &pc_void, operands);
 }
 

@@ -237,9 +237,13 @@ static void store(struct tracker *tracker, const variable_list *objects,
 static void track_call(struct tracker *tracker, const struct expr *call)
 {
     variable_list objects = {0}, values = {0};
-    PC_EACH (argument, call->operands)
-        if (leads_to_pointers(*argument) && !original_target(*argument)->is_const)
+    PC_EACH (argument, call->operands) {
+        /* A builtin can only copy such bytes, which track_pun follows more closely. */
+        const struct type *target = (*argument)->type->element;
+        const bool is_untyped = call->kind == EXPR_BUILTIN && target && target->kind == TYPE_VOID;
+        if (!is_untyped && leads_to_pointers(*argument) && !original_target(*argument)->is_const)
             add_values(tracker, &objects, *argument);
+    }
     if (!objects.count)
         return;
     add_reach(tracker, &values, call);
