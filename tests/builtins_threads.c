@@ -274,8 +274,9 @@ END_TEST
 
 START_TEST(printf_finds_strings_in_every_space)
 {
-    SKIP_UNLESS(!strstr(pc_device_get_info(test_device())->driver, "rusticl"),
-                "rusticl prints only literals");
+    const char *driver = pc_device_get_info(test_device())->driver;
+    SKIP_UNLESS(!strstr(driver, "rusticl"), "rusticl prints only literals");
+    SKIP_UNLESS(!strstr(driver, "Oclgrind"), "Oclgrind looks for every string in global memory");
     const char *source = SOURCE(__constant__ char set[] = "set"; __global__ void k(const char *given, int one) {
         __shared__ char shared[2];
         char own[] = "own";
