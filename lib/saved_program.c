@@ -5,14 +5,14 @@
 
 /* What must be the same for a saved text to run. */
 struct platform {
-    uint32_t protocol, dialect, clock, nvidia_arch, is_rusticl;
+    uint32_t protocol, dialect, clock, nvidia_arch, mesa_faults;
 };
 
 static struct platform platform_of(const pc_kernel *kernel)
 {
     const struct target *target = &kernel->request->target;
     return (struct platform){PC_PROTOCOL_VERSION, target->dialect, target->clock,
-                             target->nvidia_arch, target->is_rusticl};
+                             target->nvidia_arch, target->is_rusticl + 2U * target->is_llvmpipe};
 }
 
 /* Only what running it takes. The signature is the source's, so the kernel has that already. */

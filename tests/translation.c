@@ -176,6 +176,49 @@ START_TEST(a_thread_has_packed_structs_of_its_own)
 }
 END_TEST
 
+START_TEST(small_structs_are_copied_at_any_address)
+{
+    check_facts(SOURCE(
+        struct Shorts { short part[3]; };
+        union Odd { char letters[5]; uchar3 colour; };
+        struct Mixed { int id; char tag; uchar3 colour; char name[19]; };
+        __device__ int sum(uchar3 c) { c.x += c.y; return c.x * 100 + c.z; }
+        __device__ uchar3 choose(const uchar3 *all, int n) {
+            if (n > 2) return make_uchar3(n, 0, 9);
+            return n ? all[n] : all[2];
+        }
+        __device__ Mixed mix(uchar3 colour) { return {1, 2, colour, "mixed"}; }
+    ), SOURCE(
+        __shared__ uchar3 tile[4]; __shared__ Shorts rows[2]; __shared__ Odd odd[2];
+        uchar3 own[3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}, *far = (uchar3 *)data;
+        far[one] = tile[one] = own[one]; tile[3 * one] = own[2 * one]; tile[2] = far[one];
+        EXPECT(sum(own[one]) == 906 && own[one].x == 4 && sum(far[one]) == 906);
+        EXPECT(sum(tile[one]) == 906 && sum(tile[3 * one]) == 1509 && tile[2].z == 6);
+        EXPECT(choose(own, one).x == 4 && choose(own, one - 1).y == 8);
+        own[one] = choose(own, 3 * one);
+        EXPECT(own[0].z == 3 && sum(own[one]) == 309 && own[2].x == 7);
+        own[one] = (own[0].x = 0, one ? tile[3] : own[0]);
+        EXPECT(sum(own[one]) == 1509 && sum(own[0]) == 203);
+        Mixed mixed = mix(tile[one]);
+        EXPECT(mixed.tag == 2 && sum(mixed.colour) == 906 && sum(mix(own[0]).colour) == 203);
+        EXPECT(mixed.name[4 * one] == 'd' && mixed.name[18 * one] == 0);
+        short lone = one; const Shorts shorts[2] = {{{1, 2, 3}}, {{4, 5, 6}}};
+        rows[0] = shorts[one]; rows[one] = shorts[0];
+        EXPECT(rows[0].part[2 * one] == 6 && rows[one].part[0] == 1 && (&lone)[one - 1] == 1);
+        Odd word = {{'a', 'b', 'c', 'd', 'e'}};
+        odd[0] = odd[one] = word;
+        EXPECT(odd[0].letters[4 * one] == 'e' && odd[one].letters[one - 1] == 'a');
+        int whole = 0x0a0b0c0d * one;
+        memcpy(word.letters + one, &whole, sizeof whole);
+        EXPECT(word.letters[0] == 'a' && word.letters[one] == 0x0d && word.letters[4] == 0x0a);
+        uchar4 pixels[2] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
+        __stwb((uchar4 *)data + 8, pixels[one]);
+        pixels[one - 1] = __ldcv((uchar4 *)data + 8);
+        EXPECT(pixels[0].x == 5 && pixels[0].w == 8);
+    ));
+}
+END_TEST
+
 START_TEST(initialisers_may_start_with_a_byte)
 {
     check_facts(SOURCE(
@@ -534,6 +577,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, literals_keep_every_bit);
     tcase_add_test(tests, records_keep_their_layout);
     tcase_add_test(tests, a_thread_has_packed_structs_of_its_own);
+    tcase_add_test(tests, small_structs_are_copied_at_any_address);
     tcase_add_test(tests, initialisers_may_start_with_a_byte);
     tcase_add_test(tests, empty_braces_clear_a_whole_union);
     tcase_add_test(tests, a_union_may_start_with_any_member);

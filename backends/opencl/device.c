@@ -105,6 +105,7 @@ static void describe_target(struct opencl_device *device)
         .has_atomics64 = has_extension(device, "cl_khr_int64_base_atomics"),
         .is_pocl = device->is_pocl,
         .is_rusticl = strstr(device->driver, "rusticl") != NULL,
+        .is_llvmpipe = strstr(device->name, "llvmpipe") != NULL,
         .extensions = device->extensions,
     };
     if (device->is_pocl) {
@@ -144,8 +145,7 @@ static void describe(struct opencl_device *device, unsigned index)
     };
     /* Drivers count threads in 32 bits, and NVIDIA's counts them with a sign. */
     device->base.max_units = device->base.max_depth = device->base.max_threads = INT32_MAX;
-    device->is_llvmpipe = strstr(device->name, "llvmpipe") != NULL;
-    device->base.max_turns = device->is_llvmpipe ? LLVMPIPE_MAX_TURNS : 0;
+    device->base.max_turns = target->is_llvmpipe ? LLVMPIPE_MAX_TURNS : 0;
     device->shares_host_memory =
         !device->base.info.is_gpu || query32(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     device->rounds_division =

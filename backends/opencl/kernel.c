@@ -162,7 +162,7 @@ static cl_int find_limits(const struct opencl_device *device, struct opencl_kern
                                                   CL_KERNEL_LOCAL_MEM_SIZE, sizeof static_bytes,
                                                   &static_bytes, NULL);
     /* Whatever the kernel, NVIDIA's driver answers 256, and older ones for llvmpipe answer 32. */
-    if (device->base.target.nvidia_arch || device->is_llvmpipe)
+    if (device->base.target.nvidia_arch || device->base.target.is_llvmpipe)
         threads = info->max_block_threads;
     unsigned bound = kernel->base.program->max_block_threads;
     kernel->base.max_block_threads = bound && bound < threads ? bound : (unsigned)threads;

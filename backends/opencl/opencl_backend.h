@@ -11,7 +11,7 @@ struct opencl_device {
     struct backend_device base;
     cl_platform_id platform;
     cl_device_id handle;
-    bool is_pocl, is_llvmpipe;
+    bool is_pocl;
     bool shares_host_memory;
     bool rounds_division;     /* it can round division and square roots correctly */
     unsigned block_registers; /* on NVIDIA's cards */

@@ -38,6 +38,8 @@ static void translate(struct attempt *attempt)
     attempt->stage = STAGE_TRANSLATING;
     if (request->target.is_pocl)
         pc_suit_pocl(cx, unit);
+    if (request->target.is_llvmpipe)
+        pc_suit_llvmpipe(cx, unit);
     if (request->target.is_rusticl)
         pc_suit_rusticl(cx, unit);
     pc_print(cx, unit, program);

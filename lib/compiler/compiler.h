@@ -19,7 +19,7 @@ struct target {
     unsigned nvidia_arch; /* 90 for compute capability 9.0, in either dialect; 0 for other makers */
     bool has_doubles;
     bool has_atomics64;
-    bool is_pocl, is_rusticl; /* drivers whose faults the source must avoid */
+    bool is_pocl, is_rusticl, is_llvmpipe; /* drivers whose faults the source must avoid */
     const char *extensions; /* OpenCL's list, for the macros that OpenCL C sources test; or NULL */
     const char *toolkit_include; /* the CUDA Toolkit's headers, or NULL */
 };

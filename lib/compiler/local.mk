@@ -13,6 +13,7 @@ libinternal_la_SOURCES += lib/compiler/punning.c
 libinternal_la_SOURCES += lib/compiler/queries.c
 libinternal_la_SOURCES += lib/compiler/queries.h
 libinternal_la_SOURCES += lib/compiler/pocl.c
+libinternal_la_SOURCES += lib/compiler/llvmpipe.c
 libinternal_la_SOURCES += lib/compiler/rusticl.c
 libinternal_la_SOURCES += lib/compiler/settable.c
 libinternal_la_SOURCES += lib/compiler/token.h

@@ -49,6 +49,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
 
 /* Each avoids what that driver's compiler gets wrong. */
 void pc_suit_pocl(struct context *cx, struct unit *unit);
+void pc_suit_llvmpipe(struct context *cx, struct unit *unit);
 void pc_suit_rusticl(struct context *cx, struct unit *unit);
 
 /* Fills in the text and the entry's name. */

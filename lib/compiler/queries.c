@@ -135,6 +135,18 @@ struct expr *pc_element(struct context *cx, const struct expr *array, struct exp
     return element;
 }
 
+enum space pc_home_of(const struct expr *object)
+{
+    while (object->kind == EXPR_MEMBER || object->kind == EXPR_ASSIGN)
+        object = pc_operand(object, 0);
+    if (object->kind != EXPR_INDEX && object->op != OP_DEREFERENCE)
+        return object->kind == EXPR_VARIABLE ? object->variable->space : SPACE_PRIVATE;
+    const struct expr *pointer = pc_operand(object, 0);
+    const bool decays =
+        pointer->kind == EXPR_CAST && pc_operand(pointer, 0)->type->kind == TYPE_ARRAY;
+    return decays ? pc_home_of(pc_operand(pointer, 0)) : pointer->type->space;
+}
+
 bool pc_is_bit_field(const struct expr *expr)
 {
     return expr->kind == EXPR_MEMBER && expr->field->bits;

@@ -20,6 +20,8 @@ const struct type *pc_promoted(const struct type *type);
 /* Of void, a number or a vector. */
 const char *pc_opencl_type_name(struct context *cx, const struct type *type);
 
+/* The space that an object lies in, once pointers have theirs. */
+enum space pc_home_of(const struct expr *object);
 bool pc_is_bit_field(const struct expr *expr);
 /* It assigns, or hands a function a pointer. */
 bool pc_may_change_variables(struct expr *expr);

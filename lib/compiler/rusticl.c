@@ -57,20 +57,9 @@ static bool has_misaligned_member(const struct type *type)
     return false;
 }
 
-static enum space home_of(const struct expr *object)
-{
-    while (object->kind == EXPR_MEMBER)
-        object = pc_operand(object, 0);
-    if (object->kind == EXPR_INDEX || object->op == OP_DEREFERENCE)
-        return pc_operand(object, 0)->type->space;
-    if (object->kind == EXPR_ASSIGN)
-        return home_of(pc_operand(object, 0));
-    return object->kind == EXPR_VARIABLE ? object->variable->space : SPACE_PRIVATE;
-}
-
 static void check_record(struct context *cx, const struct expr *expr)
 {
-    if (home_of(expr) < SPACE_GLOBAL && has_misaligned_member(expr->type))
+    if (pc_home_of(expr) < SPACE_GLOBAL && has_misaligned_member(expr->type))
         pc_refuse(cx, expr->at,
                   "'%s' outside a buffer, where rusticl miscompiles the members of a packed struct",
                   pc_type_describe(cx, expr->type));

@@ -229,6 +229,8 @@ static struct expr *copy_at_once(const struct call *call)
     const bool has_pointers = pc_type_holds_pointer(arguments[0]->type->element);
     if (has_pointers && cx->request->target.dialect == DIALECT_OPENCL)
         return NULL;
+    if (cx->request->target.is_llvmpipe) /* see llvmpipe.c */
+        return NULL;
     unsigned bytes = (unsigned)arguments[2]->integer;
     struct form form = {
         .cost = bytes,
