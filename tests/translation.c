@@ -236,6 +236,21 @@ START_TEST(initialisers_may_start_with_a_byte)
 }
 END_TEST
 
+START_TEST(constant_arrays_may_stand_inside_other_braces)
+{
+    check_facts(SOURCE(
+        struct Row { char tag; float weights[5]; };
+        struct Path { int id; int2 points[3]; };
+    ), SOURCE(
+        int grid[2][5] = {{one}, {1, 2, 3, 4, 5}};
+        Row row = {7, {0.5f, 1, 2, 3, 4}}; Path path = {one, {{1, 2}, {3, 4}, {5, 6}}};
+        EXPECT(grid[one][0] == 1 && grid[one][4 * one] == 5 && grid[0][one] == 0);
+        EXPECT(row.tag == 7 && row.weights[one - 1] == 0.5f && row.weights[4 * one] == 4);
+        EXPECT(path.points[one - 1].x == 1 && path.points[2 * one].y == 6);
+    ));
+}
+END_TEST
+
 START_TEST(empty_braces_clear_a_whole_union)
 {
     check_facts(SOURCE(
@@ -579,6 +594,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_thread_has_packed_structs_of_its_own);
     tcase_add_test(tests, small_structs_are_copied_at_any_address);
     tcase_add_test(tests, initialisers_may_start_with_a_byte);
+    tcase_add_test(tests, constant_arrays_may_stand_inside_other_braces);
     tcase_add_test(tests, empty_braces_clear_a_whole_union);
     tcase_add_test(tests, a_union_may_start_with_any_member);
     tcase_add_test(tests, memory_is_read_as_any_type);

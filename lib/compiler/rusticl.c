@@ -43,6 +43,28 @@ static void hide_first_byte(struct context *cx, struct expr *initializer)
             pc_spelt(cx, first->type, "convert_int($0)", pc_cast(cx, &pc_int, first), NULL);
 }
 
+static void hide_first_number(struct context *cx, struct expr *initializer)
+{
+    struct expr *first = pc_first_part(cx, initializer);
+    if (first && first->kind == EXPR_INITIALIZER)
+        hide_first_number(cx, first);
+    else if (first && pc_is_number(first->type) && first->type->bytes > 1)
+        initializer->operands.items[0] = pc_spelt(
+            cx, first->type, pc_format(cx, "convert_%s($0)", pc_opencl_type_name(cx, first->type)),
+            first, NULL);
+}
+
+/* So does a constant array inside other braces, if Clang finds it long enough to copy as a whole.
+ */
+static void hide_inner_arrays(struct context *cx, struct expr *initializer)
+{
+    enum { MOST_BYTES_SET_SINGLY = 16 };
+    PC_EACH (part, initializer->operands)
+        if ((*part)->kind == EXPR_INITIALIZER && (*part)->type->kind == TYPE_ARRAY &&
+            pc_type_size((*part)->type) > MOST_BYTES_SET_SINGLY)
+            hide_first_number(cx, *part);
+}
+
 static bool has_misaligned_member(const struct type *type)
 {
     type = pc_innermost_element(type);
@@ -82,8 +104,10 @@ static void mend(struct expr *expr, void *state)
         for (size_t i = 0; i < 2; i++)
             if (pc_type_size(operands[i]->type->element) == 1)
                 hide_origin(cx, &operands[i], operands[i]->type->space);
-    if (expr->kind == EXPR_INITIALIZER && expr->type->kind != TYPE_VECTOR)
+    if (expr->kind == EXPR_INITIALIZER && expr->type->kind != TYPE_VECTOR) {
         hide_first_byte(cx, expr);
+        hide_inner_arrays(cx, expr);
+    }
 }
 
 void pc_suit_rusticl(struct context *cx, struct unit *unit)
