@@ -142,6 +142,10 @@ START_TEST(a_size_beside_a_pointer_is_no_address)
 }
 END_TEST
 
+#define SKIP_ON_LLVMPIPE()                                                    \
+    SKIP_UNLESS(!strstr(pc_device_get_info(test_device())->name, "llvmpipe"), \
+                "llvmpipe cuts loops short, so those that cannot pause are refused")
+
 /* Only NVIDIA's addresses outlast a launch, so elsewhere these run without pausing. */
 START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
 {
@@ -151,6 +155,7 @@ START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
         "unsigned items[3] = {1, 1, 1}; size_t arena[2];"
         "unsigned **holder = (unsigned **)arena; *holder = items;",
     };
+    SKIP_ON_LLVMPIPE();
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
     pc_kernel *kernel = test_compile(
         test_format("__global__ void k(unsigned *sum, int turns) { %s"
@@ -168,6 +173,7 @@ END_TEST
 
 START_TEST(a_pointer_into_a_string_still_gives_the_answer)
 {
+    SKIP_ON_LLVMPIPE();
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
     pc_kernel *kernel = test_compile("__global__ void k(int *number, int digits) {"
                                      "  const char *at = \"31415926\";"
@@ -266,6 +272,7 @@ END_TEST
 
 START_TEST(a_kernel_that_cannot_pause_says_so_and_still_runs)
 {
+    SKIP_ON_LLVMPIPE();
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
     pc_kernel *kernel = test_compile("__global__ void k(unsigned long long *out, int turns) {\n"
                                      "  int mine = 0;\n"

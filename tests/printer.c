@@ -245,6 +245,27 @@ START_TEST(only_rusticl_pays_for_its_faults)
 }
 END_TEST
 
+START_TEST(llvmpipe_is_given_no_loop_that_it_might_cut_short)
+{
+    static const struct target llvmpipe = {
+        .dialect = DIALECT_OPENCL, .is_rusticl = true, .is_llvmpipe = true};
+    static const char unpausable[] = "__global__ void k(size_t *x, int n) { int own = 0;\n"
+                                     "*x = (size_t)&own; while (n--) own += n; x[1] = own; }";
+    struct request request = request_for(llvmpipe, unpausable);
+    ck_assert(!compile(request)->is_cut);
+    request.whole_launch = false;
+    ASSERT_FAILS(failure_of(request), PC_ERROR_UNSUPPORTED, "65,535", "k.cu:2", "'own'");
+    request.target = rusticl;
+    ck_assert(compile(request)->is_cut);
+
+    static const char copies[] = SOURCE(
+        __global__ void k(char *x) { char own[40]; memcpy(own + 1, x, 33); *x = own[*x]; });
+    assert_has(print(llvmpipe, copies),
+               "vstore16(vload16(0, pc_from + 16), 0, pc_to + 16); pc_to[32]");
+    ck_assert(!strstr(print(rusticl, copies), "vstore16"));
+}
+END_TEST
+
 START_TEST(parameters_and_variables_are_described)
 {
     const struct program *program = compile(request_for(_i ? opencl : cuda, SOURCE(
@@ -290,5 +311,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, what_opencl_cannot_mean_is_refused_by_line, 0, COUNT(beyond_opencl));
     tcase_add_test(tests, some_structs_cannot_be_split);
     tcase_add_test(tests, only_rusticl_pays_for_its_faults);
+    tcase_add_test(tests, llvmpipe_is_given_no_loop_that_it_might_cut_short);
     tcase_add_loop_test(tests, parameters_and_variables_are_described, 0, 2);
 }

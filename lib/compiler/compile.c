@@ -60,6 +60,10 @@ static void translate_without_pausing(void *state)
 {
     struct attempt *attempt = state;
     attempt->limitation = pc_name(&attempt->cx, pc_last_error());
+    if (attempt->cx.request->target.is_llvmpipe)
+        pc_refuse(&attempt->cx, (struct place){0},
+                  "loops that cannot pause, since llvmpipe ends them after 65,535 turns (%s)",
+                  attempt->limitation);
     translate(attempt);
 }
 

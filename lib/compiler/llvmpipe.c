@@ -6,7 +6,9 @@
 #include "passes.h"
 #include "queries.h"
 
-enum { WORD = 4, WIDEST_COPY = 16, MAX_BYTES_COPIED = 1 << 16 };
+#include <string.h>
+
+enum { WORD = 4, WIDEST_VECTOR = 16, MAX_BYTES_COPIED = 1 << 16 };
 
 struct copier {
     struct context *cx;
@@ -28,17 +30,38 @@ static uint64_t widest_number(const struct type *type)
     return widest;
 }
 
-static bool is_at_risk(const struct type *type)
+/* It is copied in wider pieces than it is aligned for. */
+static bool is_loose(const struct type *type)
 {
-    if (type->kind != TYPE_RECORD && type->kind != TYPE_ARRAY)
-        return false;
-    if (widest_number(type) < WORD)
-        return pc_type_size(type) > widest_number(type);
+    return (type->kind == TYPE_RECORD || type->kind == TYPE_ARRAY) && widest_number(type) < WORD &&
+           pc_type_size(type) > widest_number(type);
+}
+
+static bool holds_loose(const struct type *type)
+{
+    if (is_loose(type))
+        return true;
     type = pc_innermost_element(type);
     for (size_t i = 0; type->kind == TYPE_RECORD && i < type->record->fields.count; i++)
-        if (is_at_risk(type->record->fields.items[i]->type))
+        if (holds_loose(type->record->fields.items[i]->type))
             return true;
     return false;
+}
+
+static bool is_braced(const struct expr *expr)
+{
+    return expr->kind == EXPR_INITIALIZER && expr->type->kind != TYPE_VECTOR;
+}
+
+static bool is_at_risk(const struct expr *value)
+{
+    return is_braced(value) ? holds_loose(value->type) : is_loose(value->type);
+}
+
+static bool is_lvalue(const struct expr *object)
+{
+    return object->kind == EXPR_VARIABLE || object->kind == EXPR_INDEX ||
+           object->kind == EXPR_MEMBER || object->kind == EXPR_UNARY || object->kind == EXPR_STRING;
 }
 
 static struct expr *address_of(struct context *cx, struct expr *object)
@@ -46,9 +69,9 @@ static struct expr *address_of(struct context *cx, struct expr *object)
     return pc_unary(cx, OP_ADDRESS, pc_pointer_to(cx, object->type, pc_home_of(object)), object);
 }
 
-static struct expr *as_bytes(struct context *cx, struct expr *pointer)
+static struct expr *pointing_to(struct context *cx, const struct type *type, struct expr *pointer)
 {
-    return pc_cast(cx, pc_pointer_to(cx, &pc_uchar, pointer->type->space), pointer);
+    return pc_cast(cx, pc_pointer_to(cx, type, pointer->type->space), pointer);
 }
 
 /* Clears the bytes if `from` is NULL. It has no loop, whose turns llvmpipe would count. */
@@ -58,18 +81,24 @@ static struct expr *copy_bytes(struct context *cx, struct expr *to, struct expr 
     if (bytes > MAX_BYTES_COPIED)
         pc_refuse(cx, to->at, "copying or clearing over %d bytes at once on llvmpipe",
                   MAX_BYTES_COPIED);
+    const bool clears_words = !from && widest_number(to->type->element) >= WORD;
+    const struct type *piece = clears_words ? &pc_uint : &pc_uchar;
+    const char *name = pc_opencl_type_name(cx, piece);
     struct text text = {0};
-    pc_appendf(cx, &text, "({ %s$S0 uchar *pc_to = $0; ", from ? "$S1 uchar *pc_from = $1; " : "");
-    unsigned at = 0;
-    for (; at + WIDEST_COPY <= bytes; at += WIDEST_COPY)
+    pc_appendf(cx, &text, "({ %s$S0 %s *pc_to = $0; ", from ? "$S1 uchar *pc_from = $1; " : "",
+               name);
+    unsigned at = 0, pieces = (unsigned)bytes / piece->bytes;
+    for (; at + WIDEST_VECTOR <= pieces; at += WIDEST_VECTOR)
         pc_appendf(cx, &text, "vstore16(%s, 0, pc_to + %u); ",
-                   from ? pc_format(cx, "vload16(0, pc_from + %u)", at) : "(uchar16)0", at);
-    for (; at < bytes; at++)
+                   from ? pc_format(cx, "vload16(0, pc_from + %u)", at)
+                        : pc_format(cx, "(%s16)0", name),
+                   at);
+    for (; at < pieces; at++)
         pc_appendf(cx, &text, "pc_to[%u] = %s; ", at,
                    from ? pc_format(cx, "pc_from[%u]", at) : "0");
     pc_append(cx, &text, "(void)0; })");
-    return pc_spelt(cx, &pc_void, text.chars, as_bytes(cx, to), from ? as_bytes(cx, from) : NULL,
-                    NULL);
+    return pc_spelt(cx, &pc_void, text.chars, pointing_to(cx, piece, to),
+                    from ? pointing_to(cx, piece, from) : NULL, NULL);
 }
 
 static struct expr *copy_object(struct context *cx, struct expr *to, struct expr *from)
@@ -88,16 +117,11 @@ static struct expr *with_operands_rewritten(struct copier *c, const struct expr 
     *copy = *expr;
     copy->operands = (expr_list){0};
     PC_EACH (operand, expr->operands) {
-        const bool goes_by_pointer = expr->kind == EXPR_CALL && is_at_risk((*operand)->type);
+        const bool goes_by_pointer = expr->kind == EXPR_CALL && is_loose((*operand)->type);
         PC_PUSH(c->cx, copy->operands,
                 goes_by_pointer ? in_temporary(c, *operand) : rewritten(c, *operand));
     }
     return copy;
-}
-
-static bool is_braced(const struct expr *expr)
-{
-    return expr->kind == EXPR_INITIALIZER && expr->type->kind != TYPE_VECTOR;
 }
 
 /* The target is already clear. */
@@ -134,7 +158,7 @@ static struct expr *built_in(struct copier *c, const struct expr *target, const 
 {
     struct context *cx = c->cx;
     struct expr *to = pc_copy_expr(cx, target, NULL), *built;
-    if (!is_at_risk(value->type))
+    if (!is_at_risk(value))
         return pc_assign(cx, to, rewritten(c, value));
     switch (value->kind) {
     case EXPR_INITIALIZER:
@@ -162,7 +186,7 @@ static struct expr *built_in(struct copier *c, const struct expr *target, const 
     case EXPR_CAST:
         return built_in(c, target, pc_operand(value, 0));
     default:
-        return copy_object(cx, to, with_operands_rewritten(c, value));
+        return copy_object(cx, to, rewritten(c, value));
     }
 }
 
@@ -176,21 +200,48 @@ static struct expr *in_temporary(struct copier *c, const struct expr *value)
     return pc_binary(cx, OP_COMMA, address->type, built_in(c, pc_use(cx, held), value), address);
 }
 
-/* Whatever is at risk in the result is an lvalue. */
+static bool may_be_misaligned(const struct expr *pointer)
+{
+    return pointer->type->space < SPACE_GLOBAL && widest_number(pointer->type->element) < WORD;
+}
+
+/* A short memcpy, or __stwb and its kin. */
+static struct expr *mend_builtin(struct context *cx, struct expr *call)
+{
+    struct expr **operands = call->operands.items;
+    if (!operands)
+        return call;
+    if (strstr(call->builtin->name, "memcpy") &&
+        (may_be_misaligned(operands[0]) || may_be_misaligned(operands[1])))
+        return copy_bytes(cx, operands[0], operands[1], operands[2]->integer);
+    if (call->builtin->effects == EFFECT_WRITES && call->operands.count == 2 &&
+        is_loose(operands[1]->type))
+        return copy_bytes(cx, operands[0], address_of(cx, operands[1]),
+                          pc_type_size(operands[1]->type));
+    return call;
+}
+
+static struct expr *as_lvalue(struct copier *c, const struct expr *value)
+{
+    return pc_unary(c->cx, OP_DEREFERENCE, value->type, in_temporary(c, value));
+}
+
+/* Whatever is loose in the result is an lvalue. */
 static struct expr *rewritten(struct copier *c, const struct expr *expr)
 {
-    const bool is_lvalue = expr->kind == EXPR_VARIABLE || expr->kind == EXPR_INDEX ||
-                           expr->kind == EXPR_MEMBER || expr->kind == EXPR_UNARY ||
-                           expr->kind == EXPR_STRING;
-    if (!is_lvalue && is_at_risk(expr->type))
-        return pc_unary(c->cx, OP_DEREFERENCE, expr->type, in_temporary(c, expr));
+    if (!is_lvalue(expr) && is_at_risk(expr))
+        return as_lvalue(c, expr);
+    if (expr->kind == EXPR_MEMBER && !is_lvalue(pc_operand(expr, 0)) && holds_loose(expr->type))
+        return pc_member(c->cx, as_lvalue(c, pc_operand(expr, 0)), expr->field);
     struct expr *copy = with_operands_rewritten(c, expr);
-    const bool is_hinted_store = expr->kind == EXPR_BUILTIN && expr->operands.count == 2 &&
-                                 expr->builtin->effects == EFFECT_WRITES;
-    if (!is_hinted_store || !is_at_risk(pc_operand(copy, 1)->type))
-        return copy;
-    return copy_bytes(c->cx, pc_operand(copy, 0), address_of(c->cx, pc_operand(copy, 1)),
-                      pc_type_size(pc_operand(copy, 1)->type));
+    return copy->kind == EXPR_BUILTIN ? mend_builtin(c->cx, copy) : copy;
+}
+
+static bool copies_between_buffers(const struct expr *expr)
+{
+    return expr->kind == EXPR_ASSIGN && is_loose(expr->type) && is_lvalue(pc_operand(expr, 1)) &&
+           pc_home_of(pc_operand(expr, 0)) >= SPACE_GLOBAL &&
+           pc_home_of(pc_operand(expr, 1)) >= SPACE_GLOBAL;
 }
 
 static void rewrite_block(struct copier *c, struct stmt *block);
@@ -200,7 +251,7 @@ static void add_rewritten(struct copier *c, struct stmt *block, struct stmt *stm
 {
     struct context *cx = c->cx;
     const struct expr *value = stmt->expr;
-    if (value && stmt->kind == STMT_DECLARATION && is_at_risk(stmt->variable->type)) {
+    if (value && stmt->kind == STMT_DECLARATION && is_at_risk(value)) {
         stmt->variable->type = pc_without_const(cx, stmt->variable->type);
         pc_add(cx, block, stmt)->expr = NULL;
         expr_list steps = steps_to_build(c, pc_use(cx, stmt->variable), value);
@@ -209,6 +260,8 @@ static void add_rewritten(struct copier *c, struct stmt *block, struct stmt *stm
     } else if (value && stmt->kind == STMT_RETURN && c->result) {
         pc_add_expr(cx, block, built_in(c, c->result, value));
         pc_add(cx, block, stmt)->expr = NULL;
+    } else if (value && stmt->kind == STMT_EXPRESSION && copies_between_buffers(value)) {
+        pc_add(cx, block, stmt)->expr = with_operands_rewritten(c, value);
     } else {
         stmt->expr = value ? rewritten(c, value) : NULL;
         stmt->step = stmt->step ? rewritten(c, stmt->step) : NULL;
@@ -243,11 +296,11 @@ static void pass_by_pointer(struct copier *c, struct function *helper)
     struct stmt *copies = pc_stmt(cx, STMT_BLOCK, helper->at);
     PC_EACH (parameter, helper->parameters) {
         struct variable *copy = *parameter;
-        if (is_at_risk(copy->type))
+        if (is_loose(copy->type))
             pc_add_declaration(cx, copies, copy, by_pointer(cx, parameter, copy->name, copy->type));
     }
     pc_start_with(cx, helper, copies);
-    if (is_at_risk(helper->result)) {
+    if (is_loose(helper->result)) {
         struct variable *pointer;
         c->result = by_pointer(cx, &pointer, "pc_result", helper->result);
         PC_PUSH(cx, helper->parameters, pointer);

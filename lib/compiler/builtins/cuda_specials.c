@@ -229,8 +229,6 @@ static struct expr *copy_at_once(const struct call *call)
     const bool has_pointers = pc_type_holds_pointer(arguments[0]->type->element);
     if (has_pointers && cx->request->target.dialect == DIALECT_OPENCL)
         return NULL;
-    if (cx->request->target.is_llvmpipe) /* see llvmpipe.c */
-        return NULL;
     unsigned bytes = (unsigned)arguments[2]->integer;
     struct form form = {
         .cost = bytes,
@@ -246,6 +244,7 @@ static struct expr *copy_at_once(const struct call *call)
         struct expr *operand = has_pointers ? pc_cast(cx, untyped, arguments[i]) : arguments[i];
         PC_PUSH(cx, operands, operand);
     }
+    PC_PUSH(cx, operands, arguments[2]); /* for passes that spell the copy another way */
     return pc_spell_form(call, &form, NULL, &pc_void, operands);
 }
 
