@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)
-AM_CFLAGS = -std=c11 -fvisibility=hidden -ffp-contract=off $(WARNINGS)
+AM_CFLAGS = -std=c23 -fvisibility=hidden -ffp-contract=off $(WARNINGS)
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings $(WERROR)
 
@@ -25,16 +25,8 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
 EXTRA_PROGRAMS =
-EXTRA_DIST = CHANGELOG.md LICENSE build-aux/embed build-aux/packages.sh docs examples quickstart
-
-# Each file in EMBEDDED becomes FILE.inc: static const char text[] = {#include "FILE.inc"};
-EMBEDDED =
-embedded_text = $(EMBEDDED:=.inc)
-BUILT_SOURCES = $(embedded_text)
-CLEANFILES = $(BUILT_SOURCES) $(EXTRA_PROGRAMS)
-EXTRA_DIST += $(EMBEDDED)
-$(embedded_text): %.inc: % build-aux/embed
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(srcdir)/build-aux/embed $< >$@.tmp && mv $@.tmp $@
+EXTRA_DIST = CHANGELOG.md LICENSE build-aux/packages.sh docs examples quickstart
+CLEANFILES = $(EXTRA_PROGRAMS)
 
 # Without this the loader would not find a library that is new to /usr/local/lib.
 install-exec-hook:
@@ -42,8 +34,7 @@ install-exec-hook:
 
 # Not built by default.
 .PHONY: benchmarks
-benchmarks: $(BUILT_SOURCES)
-	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
+benchmarks: $(EXTRA_PROGRAMS)
 
 include lib/local.mk
 include lib/compiler/local.mk

@@ -9,6 +9,17 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS
+
+dnl Clang is for libFuzzer. GCC 15 is the newest cross compiler for Windows that conda-forge has.
+AC_MSG_CHECKING([whether $CC is recent enough])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if !(__GNUC__ >= 16 || __clang_major__ >= 22 || (defined __MINGW32__ && __GNUC__ >= 15))
+#error too old
+#endif
+int recent;]])], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])
+    AC_MSG_ERROR([portcompute needs GCC 16 or later, and $CC is version $($CC -dumpversion).
+Name a later compiler, as in CC=gcc-16 CXX=g++-16.])])
+
 AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([win32-dll])

@@ -18,7 +18,7 @@ libinternal_la_SOURCES += backends/opencl/launch.c
 libinternal_la_SOURCES += backends/opencl/opencl_backend.h
 
 AM_CPPFLAGS += $(CUDA_CPPFLAGS)
-EMBEDDED += backends/cuda/courier.cu
+EXTRA_DIST += backends/cuda/courier.cu
 if HAVE_CUDA
 libinternal_la_SOURCES += backends/cuda/compiler.c backends/cuda/compiler.h
 libinternal_la_SOURCES += backends/cuda/context.c

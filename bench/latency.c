@@ -20,7 +20,7 @@ static const char looping_source[] =
     "    a[threadIdx.x] = x; }";
 
 static const char cupy_script[] = {
-#include "bench/cupy_launch.py.inc"
+#embed "cupy_launch.py" suffix(, 0)
 };
 
 static pc_device *device;

@@ -2,22 +2,22 @@
 #include "support/support.h"
 
 static const char cuda_c[] = {
-#include "tests/language/c.cu.inc"
+#embed "language/c.cu" suffix(, 0)
 };
 static const char cuda_cpp[] = {
-#include "tests/language/cpp.cu.inc"
+#embed "language/cpp.cu" suffix(, 0)
 };
 static const char cuda_objects[] = {
-#include "tests/language/objects.cu.inc"
+#embed "language/objects.cu" suffix(, 0)
 };
 static const char cuda_generic[] = {
-#include "tests/language/generic.cu.inc"
+#embed "language/generic.cu" suffix(, 0)
 };
 static const char cuda_declarations[] = {
-#include "tests/language/declarations.cu.inc"
+#embed "language/declarations.cu" suffix(, 0)
 };
 static const char opencl_c[] = {
-#include "tests/language/opencl.cl.inc"
+#embed "language/opencl.cl" suffix(, 0)
 };
 
 static const struct {

@@ -13,7 +13,7 @@
 #define MAX_OPTIONS 10
 
 static const char courier[] = {
-#include "backends/cuda/courier.cu.inc"
+#embed "courier.cu" suffix(, 0)
 };
 
 struct command_line {

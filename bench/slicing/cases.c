@@ -1,7 +1,7 @@
 #include "slicing.h"
 
 static const char sections[] = {
-#include "bench/slicing/kernels.cu.inc"
+#embed "kernels.cu" suffix(, 0)
 };
 
 const struct bench_case cases[] = {

@@ -4,7 +4,12 @@
 #include <string.h>
 
 static const char source[] = {
-#include "kernels/crossings/source.inc"
+#embed "layout.h" suffix(, )
+#embed "orientation.cu" suffix(, )
+#embed "order.cu" suffix(, )
+#embed "region.cu" suffix(, )
+#embed "tree.cu" suffix(, )
+#embed "search.cu" suffix(, 0)
 };
 
 static const pc_workload_kernel make_keys = {.source = source, .name = "make_keys"};

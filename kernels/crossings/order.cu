@@ -1,3 +1,4 @@
+#line 2 "kernels/crossings/order.cu"
 /*
  * Sorts segments so that neighbours in the order fit a small, thin region.
  *

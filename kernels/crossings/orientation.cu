@@ -1,3 +1,4 @@
+#line 2 "kernels/crossings/orientation.cu"
 /* On which side of a line a point lies, exactly, for all finite doubles. */
 
 /* A 128-bit integer in two's complement. */

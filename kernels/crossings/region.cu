@@ -1,3 +1,4 @@
+#line 2 "kernels/crossings/region.cu"
 /*
  * Regions that hold their points for certain. Rounding never reverses an order, so one point is
  * under a line through another whenever its rounded height is less, overflow and underflow

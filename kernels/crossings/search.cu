@@ -1,3 +1,4 @@
+#line 2 "kernels/crossings/search.cu"
 /*
  * Each segment searches the tree until it finds its first crossing.
  *

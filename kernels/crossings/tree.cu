@@ -1,3 +1,4 @@
+#line 2 "kernels/crossings/tree.cu"
 /*
  * A binary tree over the sorted segments, built a level at a time.
  *

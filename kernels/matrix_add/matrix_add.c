@@ -23,7 +23,8 @@ typedef struct addition {
 } addition;
 
 static const char source[] = {
-#include "kernels/matrix_add/source.inc"
+#embed "layout.h" suffix(, )
+#embed "matrix_add.cu" suffix(, 0)
 };
 #define ADDING(type) \
     source, "matrix_add", .defines = ((const char *const[]){"ELEMENT=" #type, NULL})

@@ -1,3 +1,4 @@
+#line 2 "kernels/matrix_add/matrix_add.cu"
 /* ELEMENT is float or double, or the 16-byte vector of either. The counts are in ELEMENTs. */
 typedef unsigned long long u64;
 

@@ -1,3 +1,4 @@
+#line 2 "kernels/pi/pi.cu"
 /*
  * The fractional part of 10^d pi, as a sum of fractions with 32-bit denominators. docs/pi.md
  * derives it. With K terms in all, of which the last N are weighted,

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 static const char source[] = {
-#include "kernels/pi/source.inc"
+#embed "layout.h" suffix(, )
+#embed "pi.cu" suffix(, 0)
 };
 static const pc_workload_kernel plain_terms = {.source = source, .name = "plain_terms"};
 static const pc_workload_kernel small_primes = {.source = source, .name = "small_primes"};

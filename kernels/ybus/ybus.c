@@ -9,7 +9,8 @@
 enum { BLOCK = 128, VALUE_BYTES = 2 * sizeof(double) };
 
 static const char source[] = {
-#include "kernels/ybus/source.inc"
+#embed "layout.h" suffix(, )
+#embed "ybus.cu" suffix(, 0)
 };
 #define KERNEL(kernel) .source = source, .name = #kernel, .no_fused_multiply_add = true
 static const pc_workload_kernel sum_runs = {KERNEL(sum_runs)};

@@ -1,3 +1,4 @@
+#line 2 "kernels/ybus/ybus.cu"
 /*
  * The values of a bus admittance matrix, one thread an entry. plan.h describes the input.
  * Every sum has a fixed order and uses only + - * and /, so its bits are the same on every device.

@@ -12,7 +12,7 @@
 enum { BATCH = 25, FEW_TURNS = 4, MANY_TURNS = 600 };
 
 static const char host_prelude[] = {
-#include "tests/random/host.h.inc"
+#embed "host.h" suffix(, 0)
 };
 
 static unsigned first_seed, seed_count;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char support_text[] = {
-#include "lib/compiler/builtins/support.cl.inc"
+#embed "support.cl" suffix(, 0)
 };
 
 /* A form or a special, in a list of those with one name. */

@@ -6,19 +6,19 @@
 const char pc_prelude_file[] = "<built-in>";
 
 static const char cuda_types[] = {
-#include "lib/compiler/builtins/prelude/types.cuh.inc"
+#embed "prelude/types.cuh" suffix(, 0)
 };
 static const char cuda_warp[] = {
-#include "lib/compiler/builtins/prelude/warp.cuh.inc"
+#embed "prelude/warp.cuh" suffix(, 0)
 };
 static const char cuda_groups[] = {
-#include "lib/compiler/builtins/prelude/groups.cuh.inc"
+#embed "prelude/groups.cuh" suffix(, 0)
 };
 static const char cuda_complex[] = {
-#include "lib/compiler/builtins/prelude/complex.cuh.inc"
+#embed "prelude/complex.cuh" suffix(, 0)
 };
 static const char cuda_std[] = {
-#include "lib/compiler/builtins/prelude/std.cuh.inc"
+#embed "prelude/std.cuh" suffix(, 0)
 };
 static const char opencl_types[] = "//: cl_mem_fence_flags\ntypedef uint cl_mem_fence_flags;\n";
 

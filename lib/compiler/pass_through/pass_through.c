@@ -9,7 +9,7 @@
 #include "outline.h"
 
 static const char whole_grid[] = {
-#include "lib/compiler/pass_through/whole_grid.cuh.inc"
+#embed "whole_grid.cuh" suffix(, 0)
 };
 
 /* NVRTC runs on the caller's stack. */

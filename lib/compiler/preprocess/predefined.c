@@ -9,25 +9,25 @@
 enum { TRANSLATED_ARCH = 70 };
 
 static const char cuda_macros[] = {
-#include "lib/compiler/preprocess/headers/cuda_c.h.inc"
+#embed "headers/cuda_c.h" suffix(, 0)
 };
 static const char opencl_macros[] = {
-#include "lib/compiler/preprocess/headers/opencl_c.h.inc"
+#embed "headers/opencl_c.h" suffix(, 0)
 };
 static const char limits_macros[] = {
-#include "lib/compiler/preprocess/headers/limits.h.inc"
+#embed "headers/limits.h" suffix(, 0)
 };
 static const char float_macros[] = {
-#include "lib/compiler/preprocess/headers/float.h.inc"
+#embed "headers/float.h" suffix(, 0)
 };
 static const char math_macros[] = {
-#include "lib/compiler/preprocess/headers/math.h.inc"
+#embed "headers/math.h" suffix(, 0)
 };
 static const char stdint_macros[] = {
-#include "lib/compiler/preprocess/headers/stdint.h.inc"
+#embed "headers/stdint.h" suffix(, 0)
 };
 static const char math_constants_macros[] = {
-#include "lib/compiler/preprocess/headers/math_constants.h.inc"
+#embed "headers/math_constants.h" suffix(, 0)
 };
 
 /* Each list of names has a space at both ends. */

@@ -1,25 +1,25 @@
 #include "preamble.h"
 
 static const char protocol[] = {
-#include "lib/protocol.h.inc"
+#embed "../../protocol.h" suffix(, 0)
 };
 static const char portable[] = {
-#include "lib/compiler/slicing/device/portable.h.inc"
+#embed "device/portable.h" suffix(, 0)
 };
 static const char launch[] = {
-#include "lib/compiler/slicing/device/launch.h.inc"
+#embed "device/launch.h" suffix(, 0)
 };
 static const char pausing[] = {
-#include "lib/compiler/slicing/device/pause.h.inc"
+#embed "device/pause.h" suffix(, 0)
 };
 static const char native[] = {
-#include "lib/compiler/slicing/device/native.h.inc"
+#embed "device/native.h" suffix(, 0)
 };
 static const char roll_call[] = {
-#include "lib/compiler/slicing/device/roll_call.h.inc"
+#embed "device/roll_call.h" suffix(, 0)
 };
 static const char meeting[] = {
-#include "lib/compiler/slicing/device/meeting.h.inc"
+#embed "device/meeting.h" suffix(, 0)
 };
 
 bool pc_has_free_barriers(const struct target *target)
