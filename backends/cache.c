@@ -12,11 +12,11 @@
 #include <string.h>
 
 /* An entry is a file named by its key, holding the data and then a checksum of key and data. */
-#define KEY_DIGITS 32
+constexpr int KEY_DIGITS = 32;
 #define SUFFIX ".pcc"
 
 /* Counting small entries as this large bounds their number too, and so the time to trim. */
-#define MIN_ENTRY_BYTES (CACHE_MAX_BYTES / 2048)
+constexpr unsigned MIN_ENTRY_BYTES = CACHE_MAX_BYTES / 2048;
 
 struct entry {
     char name[64];
@@ -62,7 +62,7 @@ static bool find_entry(char directory[PC_PATH_BYTES], char path[PC_PATH_BYTES],
 void *pc_cache_load(struct cache_key key, size_t *bytes)
 {
     char directory[PC_PATH_BYTES], path[PC_PATH_BYTES];
-    char *data = find_entry(directory, path, key) ? pc_file_read(path, bytes) : NULL;
+    char *data = find_entry(directory, path, key) ? pc_file_read(path, bytes) : nullptr;
     if (data && *bytes > sizeof(uint64_t)) {
         *bytes -= sizeof(uint64_t);
         uint64_t sum = checksum(key, data, *bytes);
@@ -72,7 +72,7 @@ void *pc_cache_load(struct cache_key key, size_t *bytes)
         }
     }
     free(data);
-    return NULL;
+    return nullptr;
 }
 
 /* True also of the temporary file that a killed writer left. */
@@ -89,12 +89,12 @@ static bool describe_entry(struct entry *entry, const char *directory, const cha
 
 static struct entry *list_entries(const char *directory, size_t *count)
 {
-    struct entry *entries = NULL;
+    struct entry *entries = nullptr;
     size_t capacity = 0;
     *count = 0;
     DIR *listing = opendir(directory);
     if (!listing)
-        return NULL;
+        return nullptr;
     for (const struct dirent *file; (file = readdir(listing));) {
         if (*count == capacity) {
             capacity = 2 * capacity + 64;
@@ -138,7 +138,7 @@ void pc_cache_store(struct cache_key key, const void *data, size_t bytes)
 {
     char directory[PC_PATH_BYTES], path[PC_PATH_BYTES];
     uint64_t sum = checksum(key, data, bytes);
-    char *entry = find_entry(directory, path, key) ? malloc(bytes + sizeof sum) : NULL;
+    char *entry = find_entry(directory, path, key) ? malloc(bytes + sizeof sum) : nullptr;
     if (!entry)
         return;
     memcpy(entry, data, bytes);

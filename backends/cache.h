@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Past this the entries used longest ago go. */
-#define CACHE_MAX_BYTES (256u << 20)
+constexpr unsigned CACHE_MAX_BYTES = 256u << 20;
 
 struct cache_key {
     uint64_t high, low;

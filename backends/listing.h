@@ -5,7 +5,7 @@
 #include "backend.h"
 #include "platform.h"
 
-#define LISTING_MAX_DEVICES 64
+constexpr int LISTING_MAX_DEVICES = 64;
 
 /* A domain, a bus, a device and a function, as Linux writes them. */
 #define PCI_ADDRESS_FORMAT "%04x:%02x:%02x.%x"

@@ -2,8 +2,8 @@
 #ifndef PC_NVIDIA_H
 #define PC_NVIDIA_H
 
-#define NVIDIA_WARP 32u
-#define NVIDIA_MAX_THREAD_REGISTERS 255u
+constexpr unsigned NVIDIA_WARP = 32u;
+constexpr unsigned NVIDIA_MAX_THREAD_REGISTERS = 255u;
 
 /* The most registers that each thread of such a block may use. */
 static inline unsigned nvidia_register_cap(unsigned block_registers, unsigned block_threads)

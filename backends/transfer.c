@@ -11,23 +11,23 @@
 #include <emmintrin.h>
 #endif
 
-#define DIRECT_PIECE_BYTES (32u << 20) /* some 10 ms on a slow bus */
-#define ZERO_PIECE_BYTES (256u << 20)
+constexpr unsigned DIRECT_PIECE_BYTES = 32u << 20; /* some 10 ms on a slow bus */
+constexpr unsigned ZERO_PIECE_BYTES = 256u << 20;
 
 /* Below these, waking the helpers costs more than they save. */
-#define STAGED_WRITE_BYTES (768u << 10)
-#define STAGED_READ_BYTES (256u << 10)
+constexpr unsigned STAGED_WRITE_BYTES = 768u << 10;
+constexpr unsigned STAGED_READ_BYTES = 256u << 10;
 
 /* Smaller ones are still quicker through pinned memory, but for writes past this size. */
-#define BOUNCED_WRITE_BYTES (64u << 10)
+constexpr unsigned BOUNCED_WRITE_BYTES = 64u << 10;
 /* A read this large would not stay in the caches, and is quicker if it goes past them. */
-#define STREAMED_READ_BYTES (64u << 20)
+constexpr unsigned STREAMED_READ_BYTES = 64u << 20;
 
 /* The driver moves a piece at a time, to or from one slot. A thread moves a chunk at a time. */
-#define SLOT_BYTES (2u << 20)
-#define CHUNK_BYTES (64u << 10)
-#define PIECES_IN_FLIGHT 3
-#define MAX_HELPERS 7
+constexpr unsigned SLOT_BYTES = 2u << 20;
+constexpr unsigned CHUNK_BYTES = 64u << 10;
+constexpr int PIECES_IN_FLIGHT = 3;
+constexpr int MAX_HELPERS = 7;
 
 struct staged_copy {
     const struct transfer *whole;
@@ -132,7 +132,7 @@ static void *help(void *argument)
         pc_mutex_lock(&staging->mutex);
     }
     pc_mutex_unlock(&staging->mutex);
-    return NULL;
+    return nullptr;
 }
 
 static void offer(struct staging *staging, struct staged_copy *copy)
@@ -201,7 +201,7 @@ static pc_status run_staged(struct transfer_context *context, const struct trans
     offer(context->staging, &copy);
     pc_status status = drive(context, &copy);
     copy.is_over = true;
-    offer(context->staging, NULL);
+    offer(context->staging, nullptr);
     while (copy.helpers_inside)
         pc_thread_yield();
     return status;
@@ -210,7 +210,7 @@ static pc_status run_staged(struct transfer_context *context, const struct trans
 void pc_transfer_stage(struct transfer_context *context)
 {
     char *slots = context->driver->pin(&context->base, (size_t)TRANSFER_SLOTS * SLOT_BYTES);
-    struct staging *staging = slots ? calloc(1, sizeof *staging) : NULL;
+    struct staging *staging = slots ? calloc(1, sizeof *staging) : nullptr;
     if (!staging)
         return;
     staging->slots = slots;
@@ -272,7 +272,7 @@ static pc_status run(struct backend_context *base, const struct transfer *transf
 pc_status pc_transfer_zero(struct backend_context *context, device_memory memory, uint64_t offset,
                            uint64_t bytes)
 {
-    return run(context, &(struct transfer){TRANSFER_ZERO, memory, offset, bytes, NULL});
+    return run(context, &(struct transfer){TRANSFER_ZERO, memory, offset, bytes, nullptr});
 }
 
 pc_status pc_transfer_write(struct backend_context *context, device_memory memory, uint64_t offset,

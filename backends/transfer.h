@@ -7,7 +7,7 @@
 
 #include "backend.h"
 
-#define TRANSFER_SLOTS 8
+constexpr int TRANSFER_SLOTS = 8;
 
 enum transfer_kind { TRANSFER_WRITE, TRANSFER_READ, TRANSFER_ZERO };
 

@@ -9,14 +9,14 @@
  * A driver's own wait cannot time out, and most of them burn a core, so the library polls. Sleeping
  * makes a poll late, and the policy keeps that lateness near a hundredth of the job's time.
  */
-#define YOUNG_JOB_NS 12e6   /* until this age no sleep is short enough */
-#define OVERSLEEP_NS 80e3   /* how late a sleep usually ends */
-#define END_SPIN_NS 120e3   /* a launch usually ends this close to its expected time */
-#define LONGEST_STEP_NS 2e6 /* a launch may always end early */
-#define ANNOUNCED_STEP_NS 20e6
+constexpr double YOUNG_JOB_NS = 12e6;   /* until this age no sleep is short enough */
+constexpr double OVERSLEEP_NS = 80e3;   /* how late a sleep usually ends */
+constexpr double END_SPIN_NS = 120e3;   /* a launch usually ends this close to its expected time */
+constexpr double LONGEST_STEP_NS = 2e6; /* a launch may always end early */
+constexpr double ANNOUNCED_STEP_NS = 20e6;
 
 /* The quickest watchdogs known, Mali's and Adreno's. */
-#define SHORTEST_WATCHDOG_MS 500.0
+constexpr double SHORTEST_WATCHDOG_MS = 500.0;
 
 /* Shared by the process, as a driver may call back after its context has been closed. */
 static struct {

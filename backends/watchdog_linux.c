@@ -16,7 +16,7 @@ const char *pc_system_root = "";
 static char *read_system_file(const char *name)
 {
     char path[PC_PATH_BYTES];
-    return pc_path(path, "%s%s", pc_system_root, name) ? pc_file_read(path, NULL) : NULL;
+    return pc_path(path, "%s%s", pc_system_root, name) ? pc_file_read(path, nullptr) : nullptr;
 }
 
 /* The least number in the files that match, where 0 means never; NAN if none can be read. */
@@ -24,11 +24,11 @@ static double least_ms(const char *directory, const char *files)
 {
     char pattern[PC_PATH_BYTES];
     glob_t found;
-    if (!pc_path(pattern, "%s%s", directory, files) || glob(pattern, 0, NULL, &found) != 0)
+    if (!pc_path(pattern, "%s%s", directory, files) || glob(pattern, 0, nullptr, &found) != 0)
         return NAN;
     double least = NAN;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        char *text = pc_file_read(found.gl_pathv[i], NULL);
+        char *text = pc_file_read(found.gl_pathv[i], nullptr);
         char *end = text;
         long ms = text ? strtol(text, &end, 10) : 0;
         if (end != text)
@@ -51,13 +51,12 @@ static double amdgpu_default_ms(void)
  * The parameter is one value, or "graphics,compute,DMA,video". A kernel may run on either of the
  * first two rings, and can starve the first from the second.
  */
-static struct watchdog_limit amdgpu_limit(const char *device)
+static struct watchdog_limit amdgpu_limit(const char *)
 {
-    (void)device;
     char *text = read_system_file(AMDGPU_TIMEOUT);
-    const char *comma = text ? strchr(text, ',') : NULL;
-    long graphics = text ? strtol(text, NULL, 0) : 0;
-    long compute = comma ? strtol(comma + 1, NULL, 0) : graphics;
+    const char *comma = text ? strchr(text, ',') : nullptr;
+    long graphics = text ? strtol(text, nullptr, 0) : 0;
+    long compute = comma ? strtol(comma + 1, nullptr, 0) : graphics;
     free(text);
     double given_ms =
         fmin(graphics > 0 ? (double)graphics : INFINITY, compute > 0 ? (double)compute : INFINITY);
@@ -109,8 +108,8 @@ static const struct kernel_driver {
 static struct watchdog_limit device_limit(const char *device)
 {
     char path[PC_PATH_BYTES];
-    char *uevent = pc_path(path, "%s/uevent", device) ? pc_file_read(path, NULL) : NULL;
-    struct watchdog_limit limit = {0};
+    char *uevent = pc_path(path, "%s/uevent", device) ? pc_file_read(path, nullptr) : nullptr;
+    struct watchdog_limit limit = {};
     for (size_t i = 0; uevent && i < sizeof kernel_drivers / sizeof *kernel_drivers; i++) {
         const struct kernel_driver *driver = &kernel_drivers[i];
         if (strstr(uevent, driver->uevent))
@@ -127,9 +126,9 @@ struct watchdog_limit pc_system_watchdog(const char *pci_address)
     bool fits = pci_address
                     ? pc_path(pattern, "%s/sys/bus/pci/devices/%s", pc_system_root, pci_address)
                     : pc_path(pattern, "%s/sys/class/drm/renderD*/device", pc_system_root);
-    struct watchdog_limit strictest = {0};
+    struct watchdog_limit strictest = {};
     glob_t found;
-    if (!fits || glob(pattern, 0, NULL, &found) != 0)
+    if (!fits || glob(pattern, 0, nullptr, &found) != 0)
         return strictest;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct watchdog_limit limit = device_limit(found.gl_pathv[i]);

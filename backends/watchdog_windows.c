@@ -5,20 +5,19 @@
 #include <windows.h>
 
 #define KEY "System\\CurrentControlSet\\Control\\GraphicsDrivers"
-#define TDR_LEVEL_OFF 0
-#define TDR_DEBUG_MODE_IGNORE 1
-#define DEFAULT_DELAY_MS 2000
+constexpr int TDR_LEVEL_OFF = 0;
+constexpr int TDR_DEBUG_MODE_IGNORE = 1;
+constexpr int DEFAULT_DELAY_MS = 2000;
 
 static bool read_value(DWORD *value, const char *name)
 {
     DWORD bytes = sizeof *value;
-    return RegGetValueA(HKEY_LOCAL_MACHINE, KEY, name, RRF_RT_DWORD, NULL, value, &bytes) ==
+    return RegGetValueA(HKEY_LOCAL_MACHINE, KEY, name, RRF_RT_DWORD, nullptr, value, &bytes) ==
            ERROR_SUCCESS;
 }
 
-struct watchdog_limit pc_system_watchdog(const char *pci_address)
+struct watchdog_limit pc_system_watchdog(const char *)
 {
-    (void)pci_address;
     DWORD value;
     if (read_value(&value, "TdrLevel") && value == TDR_LEVEL_OFF)
         return (struct watchdog_limit){INFINITY, "TdrLevel in the registry"};

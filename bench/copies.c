@@ -44,12 +44,11 @@ static void copy_by_driver(pc_buffer *buffer, const struct transfer *what)
 }
 
 /* cudaMemcpy may return from an upload before it has arrived. The library never does. */
-static void copy_by_cuda(pc_buffer *buffer, const struct transfer *what)
+static void copy_by_cuda(pc_buffer *, const struct transfer *what)
 {
-    (void)buffer;
     bool failed =
         what->kind == TRANSFER_WRITE
-            ? cuda.copy(cuda.memory, what->host, what->bytes, HOST_TO_DEVICE) || cuda.wait(NULL)
+            ? cuda.copy(cuda.memory, what->host, what->bytes, HOST_TO_DEVICE) || cuda.wait(nullptr)
             : cuda.copy(what->host, cuda.memory, what->bytes, DEVICE_TO_HOST);
     require(!failed || cli_fail("cudaMemcpy failed"));
 }

@@ -40,7 +40,7 @@ typedef struct search {
 static void search_on_device(void *data)
 {
     const search *task = data;
-    require(!pc_crossings(task->device, &task->lines, task->crosses, NULL));
+    require(!pc_crossings(task->device, &task->lines, task->crosses, nullptr));
 }
 
 static result time_device(pc_device *device, const cli_lines *read)
@@ -155,7 +155,7 @@ static comparison compare_with_geos(pc_device *device, const cli_lines *read)
                      usage.ru_maxrss / 1024)
                    .text);
 
-    initGEOS(NULL, NULL);
+    initGEOS(nullptr, nullptr);
     const struct label note = label("GEOS %s, one core, STRtree", GEOSversion());
     result geos = time_geos(read, by_predicate);
     add_result("GEOSCrosses", geos, own, note.text);
@@ -194,7 +194,7 @@ static void compare_shapes(pc_device *device, size_t count)
         add_row("Shapes", shapes[i].name,
                 FIGURES({"segments that cross", (double)small.crossing}, {"ms", small.ms},
                         {"time / uniform", small.ms / easy_ms}, {"growth", large.ms / small.ms}),
-                NULL);
+                nullptr);
     }
 }
 

@@ -47,7 +47,7 @@ static void rewrite(void *data)
 {
     const struct task *task = data;
     char *rewritten;
-    require(!pc_emit(&rewritten, task->source, "run", task->backend, NULL));
+    require(!pc_emit(&rewritten, task->source, "run", task->backend, nullptr));
     pc_free(rewritten);
 }
 
@@ -69,7 +69,7 @@ int main(void)
         double longer_ms = rewriting_ms(style, GROWTH * FIRST_LINES, backend);
         offer_figure(TARGET_FRONT_END_GROWTH, longer_ms / first_ms / GROWTH, style->name);
         add_row("Front end", style->name,
-                FIGURES({"1,000 lines ms", first_ms}, {"8,000 lines ms", longer_ms}), NULL);
+                FIGURES({"1,000 lines ms", first_ms}, {"8,000 lines ms", longer_ms}), nullptr);
     }
     pc_device_close(device);
     return EXIT_SUCCESS;

@@ -36,7 +36,7 @@ static double batch_us(pc_kernel *kernel, bool is_raw)
 {
     double started = now_ms();
     for (int i = 0; i < BATCH; i++)
-        require(is_raw ? raw_run(kernel, &tiny) : !run(kernel, 1, NULL));
+        require(is_raw ? raw_run(kernel, &tiny) : !run(kernel, 1, nullptr));
     return (now_ms() - started) * 1e3 / BATCH;
 }
 
@@ -47,14 +47,14 @@ static void time_cupy(double us[2])
     const struct label batches = label("%d", BATCHES), batch = label("%d", BATCH);
     const char *const words[] = {"python3",       "-c",           cupy_script,
                                  address,         batches.text,   batch.text,
-                                 straight_source, looping_source, NULL};
+                                 straight_source, looping_source, nullptr};
     FILE *output = tmpfile();
     require(output || cli_fail_errno("create", "a temporary file"));
     const bool ran = address && finish(start_program(words, output)) == 0;
     char line[64];
     rewind(output);
     for (int i = 0; i < 2; i++)
-        us[i] = ran && fgets(line, sizeof line, output) ? strtod(line, NULL) : NAN;
+        us[i] = ran && fgets(line, sizeof line, output) ? strtod(line, nullptr) : NAN;
     fclose(output);
     if (isnan(us[0]))
         add_remark("CuPy is absent or cannot use this device.");
@@ -64,15 +64,16 @@ static void time_cupy(double us[2])
 static pc_kernel *time_tiny_job(const char *source, const char *name, double peer_us)
 {
     pc_kernel *sliced, *plain;
-    require(!pc_kernel_compile(&sliced, device, source, "run", NULL) &&
-            !compile_untouched(&plain, device, source, "run", NULL));
+    require(!pc_kernel_compile(&sliced, device, source, "run", nullptr) &&
+            !compile_untouched(&plain, device, source, "run", nullptr));
     double raw_us = INFINITY, own_us = INFINITY;
     for (int i = 0; i < BATCHES; i++) {
         raw_us = fmin(raw_us, batch_us(plain, true));
         own_us = fmin(own_us, batch_us(sliced, false));
     }
     add_row("Tiny kernels", name,
-            FIGURES({"library us", own_us}, {"raw driver us", raw_us}, {"CuPy us", peer_us}), NULL);
+            FIGURES({"library us", own_us}, {"raw driver us", raw_us}, {"CuPy us", peer_us}),
+            nullptr);
     offer_figure(TARGET_TINY_LAUNCH, own_us / raw_us, name);
     offer_figure(TARGET_CUPY, own_us / peer_us, name);
     pc_kernel_destroy(plain);
@@ -104,7 +105,7 @@ static double time_long_job(pc_kernel *looping, double slice_ms, double seconds)
             FIGURES({"seconds", report.seconds}, {"host CPU %", cpu_percent},
                     {"us between slices", gap_us},
                     {"us past the time limit", (report.seconds - seconds) * 1e6}),
-            NULL);
+            nullptr);
     return cpu_percent;
 }
 
@@ -112,12 +113,12 @@ static void time_saving(pc_kernel *looping)
 {
     pc_checkpoint *checkpoint;
     pc_buffer_destroy(tiny.buffers[0]);
-    require(!pc_buffer_create(&tiny.buffers[0], device, SAVED_BYTES, NULL) &&
+    require(!pc_buffer_create(&tiny.buffers[0], device, SAVED_BYTES, nullptr) &&
             !pc_checkpoint_open(&checkpoint, "latency.checkpoint", 0));
     pc_status status =
         run(looping, INT32_MAX, PC_JOB_OPTIONS(.timeout_seconds = 0.5, .checkpoint = checkpoint));
     add_row("Checkpoints", label("%d MiB", SAVED_BYTES >> 20).text,
-            FIGURES({"ms held up", checkpoint->save_cost_ns / 1e6}), NULL);
+            FIGURES({"ms held up", checkpoint->save_cost_ns / 1e6}), nullptr);
     require(!pc_checkpoint_remove(checkpoint) && status == PC_ERROR_TIME_LIMIT);
 }
 
@@ -125,12 +126,12 @@ int main(void)
 {
     device = open_device();
     for (int i = 0; i < 3; i++)
-        require(!pc_buffer_create(&tiny.buffers[i], device, 32 * sizeof(float), NULL));
+        require(!pc_buffer_create(&tiny.buffers[i], device, 32 * sizeof(float), nullptr));
     double cupy_us[2];
     time_cupy(cupy_us);
     pc_kernel_destroy(time_tiny_job(straight_source, "straight", cupy_us[0]));
     pc_kernel *looping = time_tiny_job(looping_source, "looping", cupy_us[1]);
-    set_figure(TARGET_HOST_CPU, time_long_job(looping, 10, 1.2), NULL);
+    set_figure(TARGET_HOST_CPU, time_long_job(looping, 10, 1.2), nullptr);
     time_long_job(looping, 1, 0.3);
     time_saving(looping);
 

@@ -17,11 +17,11 @@ static const struct part {
     const char *warm_up;   /* those of a short run that compiles its kernels, or NULL for none */
 } parts[] = {
     {"slicing", "bench/slicing/slicing", "", "--compile"},
-    {"latency", "bench/latency", "", NULL},
-    {"copies", "bench/copies", "", NULL},
-    {"start", "bench/start", "", NULL},
-    {"front_end", "bench/front_end", "", NULL},
-    {"matrix_add", "bench/matrix_add", "", NULL},
+    {"latency", "bench/latency", "", nullptr},
+    {"copies", "bench/copies", "", nullptr},
+    {"start", "bench/start", "", nullptr},
+    {"front_end", "bench/front_end", "", nullptr},
+    {"matrix_add", "bench/matrix_add", "", nullptr},
     {"pi", "bench/pi", "", "1000"},
     {"crossings", "bench/crossings", "", "--generated,1000"},
     {"ybus", "bench/ybus", "2383,9241", "300"},
@@ -54,11 +54,11 @@ static pid_t start_part(const struct part *part, const char *arguments, FILE *ou
     char *list = strdup(arguments);
     require(list || cli_fail_memory());
     words[count++] = part->program;
-    for (char *word = strtok(list, ","); word; word = strtok(NULL, ",")) {
+    for (char *word = strtok(list, ","); word; word = strtok(nullptr, ",")) {
         require(count < MOST_WORDS || cli_fail("%s has too many arguments", part->name));
         words[count++] = word;
     }
-    words[count] = NULL;
+    words[count] = nullptr;
     pid_t child = start_program(words, output);
     free(list);
     return child;
@@ -84,7 +84,7 @@ static void fill_cache(const struct choice *chosen, size_t count)
 static bool run_part(const struct choice *chosen, double started_ms)
 {
     printf("\n==== %s, at %.0f s\n", chosen->part->name, (now_ms() - started_ms) / 1e3);
-    int status = finish(start_part(chosen->part, chosen->arguments, NULL));
+    int status = finish(start_part(chosen->part, chosen->arguments, nullptr));
     if (status)
         add_remark(label("%s FAILED with status %d.", chosen->part->program, status).text);
     return status == 0;

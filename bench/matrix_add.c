@@ -60,7 +60,7 @@ static void add_buffers(void *task)
 {
     const problem *p = task;
     require(!pc_matrix_add(p->device, p->type, p->side, p->side, p->matrices[0], p->matrices[1],
-                           p->matrices[2], NULL));
+                           p->matrices[2], nullptr));
 }
 
 static void add_by_cublas(void *task)
@@ -78,7 +78,7 @@ static void add_arrays(void *task)
 {
     const problem *p = task;
     require(!pc_matrix_add_arrays(p->device, PC_REAL_DOUBLE, p->side, p->side, p->arrays[0], 0,
-                                  p->arrays[1], 0, p->arrays[2], 0, NULL));
+                                  p->arrays[1], 0, p->arrays[2], 0, nullptr));
 }
 
 static void add_by_loop(void *task)
@@ -108,7 +108,7 @@ static void compare_buffers(pc_device *device, pc_real type, uint64_t side)
     if (bytes > info->max_buffer_bytes || 4 * bytes > info->memory_bytes)
         return;
     for (int i = 0; i < 3; i++)
-        require(!pc_buffer_create(&p.matrices[i].buffer, device, bytes, NULL));
+        require(!pc_buffer_create(&p.matrices[i].buffer, device, bytes, nullptr));
     double time = median_ms(add_buffers, &p);
     for (int i = 0; i < 3; i++)
         pc_buffer_destroy(p.matrices[i].buffer);
@@ -118,7 +118,7 @@ static void compare_buffers(pc_device *device, pc_real type, uint64_t side)
     add_row("Matrix add on the device", name.text,
             FIGURES({"library us", time * 1e3}, {"GB/s", 3e-6 * (double)bytes / time},
                     {"of geam's bandwidth", share}),
-            NULL);
+            nullptr);
     if (side >= LARGE_SIDE)
         offer_figure(TARGET_MATRIX_ADD, share, name.text);
 }
@@ -136,7 +136,7 @@ static void compare_arrays(pc_device *device, uint64_t side)
             FIGURES({"library us", time * 1e3},
                     {"GB/s", 3e-6 * (double)(side * side * sizeof(double)) / time},
                     {"of a plain loop's", median_ms(add_by_loop, &p) / time}),
-            NULL);
+            nullptr);
     for (int i = 0; i < 3; i++)
         free(p.arrays[i]);
 }

@@ -27,7 +27,7 @@ static void compute(void *data)
     pc_device *first = pc_team_get_device(task->team, 0);
     require(!(task->uses_team ? pc_pi_digits_on_team(digits, task->team, task->position, options)
                               : pc_pi_digits(digits, first, task->position, options)));
-    require(strtoul(digits, NULL, 10) == task->expected ||
+    require(strtoul(digits, nullptr, 10) == task->expected ||
             cli_fail("got %s, but MPFR has %09" PRIu32, digits, task->expected));
     task->longest_ms = fmax(task->longest_ms, report.longest_launch_ms);
 }
@@ -44,7 +44,7 @@ static void compare(pc_team *team, uint64_t position)
     add_row("Pi", label("position %" PRIu64, position).text,
             FIGURES({"library ms", own_ms}, {"MPFR ms", mpfr_ms}, {"speed-up", mpfr_ms / own_ms},
                     {"longest launch", alone.longest_ms}, {"team / alone", team_ms / own_ms}),
-            NULL);
+            nullptr);
     if (position == TARGET_POSITION) {
         set_figure(TARGET_PI_TIME, own_ms, "");
         set_figure(TARGET_PI_MPFR, mpfr_ms / own_ms, "");
@@ -54,10 +54,10 @@ static void compare(pc_team *team, uint64_t position)
 int main(int argc, char **argv)
 {
     pc_team *team;
-    require(!pc_team_open(&team, NULL));
+    require(!pc_team_open(&team, nullptr));
     name_device(pc_team_get_device(team, 0));
     for (int i = 1; i < argc; i++)
-        compare(team, (uint64_t)fmin(fmax(strtod(argv[i], NULL), 1), PC_PI_LAST_POSITION));
+        compare(team, (uint64_t)fmin(fmax(strtod(argv[i], nullptr), 1), PC_PI_LAST_POSITION));
     uint64_t last =
         pc_device_get_info(pc_team_get_device(team, 0))->is_gpu ? TARGET_POSITION : 100000;
     for (uint64_t position = 1000; argc == 1 && position <= last; position *= 10)

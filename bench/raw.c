@@ -22,7 +22,7 @@ static bool run_on_cuda(pc_kernel *kernel, struct raw_launch launch)
         stream = cuda_enter(kernel->device->context)->stream;
     CUresult result = pc_cuda.cuLaunchKernel(
         ((struct cuda_kernel *)kernel->ordinary.built)->function, launch.grid[0], launch.grid[1], 1,
-        launch.block[0], launch.block[1], 1, 0, stream, arguments, NULL);
+        launch.block[0], launch.block[1], 1, 0, stream, arguments, nullptr);
     if (!result)
         result = pc_cuda.cuStreamSynchronize(stream);
     return !pc_cuda_check(kernel->device->context, result, "make a plain launch");
@@ -42,8 +42,8 @@ static bool run_on_opencl(pc_kernel *kernel, const struct raw_launch *launch)
     for (cl_uint i = 0; 3 + i < kernel->info.parameter_count && !code; i++)
         code = pc_opencl.clSetKernelArg(handle, 3 + i, sizeof(int), &launch->numbers[i]);
     if (!code)
-        code =
-            pc_opencl.clEnqueueNDRangeKernel(queue, handle, 2, NULL, threads, block, 0, NULL, NULL);
+        code = pc_opencl.clEnqueueNDRangeKernel(queue, handle, 2, nullptr, threads, block, 0,
+                                                nullptr, nullptr);
     if (!code)
         code = pc_opencl.clFinish(queue);
     return !pc_opencl_check(code, "make a plain launch");

@@ -19,7 +19,7 @@ static json_t *load_record(void)
 {
     const char *path = getenv(RECORD_VARIABLE);
     json_error_t error;
-    json_t *record = path ? json_load_file(path, 0, &error) : NULL;
+    json_t *record = path ? json_load_file(path, 0, &error) : nullptr;
     require(record || !path || cli_fail("%s: %s", path, error.text));
     return record;
 }
@@ -112,7 +112,7 @@ void add_row(const char *table, const char *name, const struct figure *figures, 
         print_figure(width_of(figure), figure->value);
         cli_json_set(values, figure->heading, json_real(figure->value));
     }
-    note = note && *note ? note : NULL;
+    note = note && *note ? note : nullptr;
     printf("%s%s\n", note ? "  " : "", note ? note : "");
     append(record, "rows",
            json_pack("{s:s, s:o, s:o, s:s?}", "table", table, "name", cli_json_text(name),
@@ -140,7 +140,8 @@ void set_figure(enum target_id target, double value, const char *source)
     json_t *record = load_record(), *entry = target_entry(record, target);
     double limit = number(entry, "limit");
     cli_json_set(entry, "figure", json_real(value));
-    cli_json_set(entry, "met", isnan(limit) ? NULL : json_boolean(!is_worse(target, value, limit)));
+    cli_json_set(entry, "met",
+                 isnan(limit) ? nullptr : json_boolean(!is_worse(target, value, limit)));
     cli_json_set(entry, "source", cli_json_text(source));
     save_record(record);
 }

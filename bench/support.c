@@ -35,7 +35,7 @@ struct label label(const char *format, ...)
 pc_device *open_device(void)
 {
     pc_device *device;
-    require(!pc_device_open(&device, NULL));
+    require(!pc_device_open(&device, nullptr));
     name_device(device);
     return device;
 }
@@ -87,7 +87,7 @@ double median_ms(void (*run)(void *task), void *task)
 
 pid_t start_worker(void (*work)(void *task), void *task)
 {
-    fflush(NULL);
+    fflush(nullptr);
     pid_t child = fork();
     require(child >= 0 || cli_fail_errno("start", "a process"));
     if (child == 0) {
@@ -101,11 +101,12 @@ pid_t start_program(const char *const *arguments, FILE *output)
 {
     posix_spawn_file_actions_t actions;
     pid_t child;
-    fflush(NULL);
+    fflush(nullptr);
     require(!posix_spawn_file_actions_init(&actions) || cli_fail_memory());
     if (output)
         posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-    int error = posix_spawnp(&child, *arguments, &actions, NULL, (char *const *)arguments, environ);
+    int error =
+        posix_spawnp(&child, *arguments, &actions, nullptr, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error ? -1 : child;
 }
@@ -120,7 +121,7 @@ int finish(pid_t child)
 
 void *allocate_shared(size_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     require(memory != MAP_FAILED || cli_fail_memory());
     return memory;
 }

@@ -14,7 +14,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Prints the failure that cli_fail recorded, or else the library's, and exits. */
-_Noreturn void give_up(void);
+[[noreturn]] void give_up(void);
 
 static inline void require(bool ok)
 {
@@ -29,7 +29,8 @@ struct label {
     char text[200];
 };
 
-struct label label(const char *format, ...) CLI_PRINTF(1);
+[[gnu::format(gnu_printf, 1, 2)]]
+struct label label(const char *format, ...);
 
 /* Opens the device that the environment names, and says which it is. */
 pc_device *open_device(void);
@@ -66,7 +67,7 @@ struct figure {
     const char *heading;
     double value; /* NAN if it was not measured */
 };
-#define FIGURES(...) ((const struct figure[]){__VA_ARGS__, {0}})
+#define FIGURES(...) ((const struct figure[]){__VA_ARGS__, {}})
 
 /* The rows of a table all have the same headings. note may be NULL. */
 void add_row(const char *table, const char *name, const struct figure *figures, const char *note);

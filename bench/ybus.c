@@ -28,19 +28,19 @@ static void sparse_on_device(void *data)
 {
     const problem *task = data;
     require(!pc_ybus_sparse(task->row_starts, task->columns, (double *)task->values, task->device,
-                            &task->grid, NULL));
+                            &task->grid, nullptr));
 }
 
 static void dense_on_device(void *data)
 {
     const problem *task = data;
-    require(!pc_ybus_dense_on_device(task->dense, task->device, &task->grid, NULL));
+    require(!pc_ybus_dense_on_device(task->dense, task->device, &task->grid, nullptr));
 }
 
 static void plan_alone(void *data)
 {
     const problem *task = data;
-    require(!pc_power_grid_check(NULL, &task->grid));
+    require(!pc_power_grid_check(nullptr, &task->grid));
 }
 
 static void zero_alone(void *data)
@@ -67,7 +67,7 @@ static void sparse_on_one_core(void *data)
 {
     const problem *task = data;
     pc_ybus_plan plan;
-    require(!pc_ybus_plan_create(&plan, NULL, &task->grid));
+    require(!pc_ybus_plan_create(&plan, nullptr, &task->grid));
     int32_t count = 0;
     for (uint32_t row = 0; row < plan.layout.row_count; row++) {
         double complex *self = &task->values[count];
@@ -131,7 +131,8 @@ static void measure(pc_device *device, const char *name)
     const double plan = median_ms(plan_alone, &task);
     double dense = NAN, zeroing = NAN;
     if (size <= MAX_DENSE_SIZE) {
-        require(!pc_buffer_create(&task.dense, device, size * size * sizeof(double complex), NULL));
+        require(
+            !pc_buffer_create(&task.dense, device, size * size * sizeof(double complex), nullptr));
         dense = median_ms(dense_on_device, &task);
         zeroing = median_ms(zero_alone, &task);
     }
@@ -139,7 +140,7 @@ static void measure(pc_device *device, const char *name)
             FIGURES({"buses", (double)size}, {"sparse ms", sparse}, {"its plan ms", plan},
                     {"one core ms", one_core}, {"speed-up", one_core / sparse}, {"dense ms", dense},
                     {"zeroing ms", zeroing}),
-            NULL);
+            nullptr);
     if (size == DENSE_TARGET_SIZE)
         offer_figure(TARGET_YBUS_DENSE, dense, short_name);
     if (size == SPARSE_TARGET_SIZE)
@@ -154,7 +155,8 @@ static void measure(pc_device *device, const char *name)
 
 int main(int argc, char **argv)
 {
-    static const char *const defaults[] = {"300", "2383", "9241", "100000", "1000000", "hub", NULL};
+    static const char *const defaults[] = {"300",     "2383", "9241", "100000",
+                                           "1000000", "hub",  nullptr};
     pc_device *device = open_device();
     for (const char *const *name = argc > 1 ? (const char *const *)argv + 1 : defaults; *name;
          name++)

@@ -23,7 +23,7 @@ struct cli_binding {
 /* What follows the prefix, or NULL if the word does not begin with it. */
 static const char *after(const char *word, const char *prefix)
 {
-    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
+    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : nullptr;
 }
 
 static bool read_contents(cli_bindings *all, cli_binding *binding, const char *path, uint64_t limit)
@@ -113,7 +113,7 @@ static bool bind_buffer(cli_bindings *all, cli_binding *binding, const char *wor
     const char *in = after(word, "in:");
     const char *inout = after(word, "inout:");
     const char *out = after(word, "out:");
-    const char *colon = out ? strrchr(out, ':') : NULL;
+    const char *colon = out ? strrchr(out, ':') : nullptr;
     if (in)
         return load_buffer(all, binding, in);
     if (inout)
@@ -152,7 +152,7 @@ static bool parse_float(double *value, const char *word, size_t bytes, const cha
         return true;
     /* Read again, because rounding by way of a double can end on the wrong float. */
     bool was_finite = isfinite(*value);
-    *value = strtof(word, NULL);
+    *value = strtof(word, nullptr);
     return isfinite(*value) || !was_finite || cli_fail_usage("%s is too large: %s", label, word);
 }
 

@@ -14,7 +14,7 @@
 
 enum { MAX_OPTIONS = 32, OPERAND = 1, FIRST_LONG_CODE = UCHAR_MAX + 1, HELP_COLUMN = 28 };
 
-static const cli_option help_options[] = {{"help", 'h', NULL, "show this help"}, {0}};
+static const cli_option help_options[] = {{"help", 'h', nullptr, "show this help"}, {}};
 
 /* A command's options, as getopt_long wants them. */
 typedef struct option_table {
@@ -46,7 +46,7 @@ static option_table make_table(const cli_command *command)
 {
     option_table table = {.letters = "-:"};
     add_options(&table, command->options);
-    add_options(&table, command->is_job ? cli_job_options : NULL);
+    add_options(&table, command->is_job ? cli_job_options : nullptr);
     add_options(&table, help_options);
     return table;
 }
@@ -56,12 +56,12 @@ static const cli_option *find_option(const option_table *table, int code)
     for (int i = 0; i < table->count; i++)
         if (table->long_options[i].val == code)
             return table->options[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool is_negative_number(const char *word)
 {
-    char *end = NULL;
+    char *end = nullptr;
     (void)strtod(word, &end);
     return word[0] == '-' && end != word;
 }
@@ -94,7 +94,7 @@ bool cli_parse_arguments(cli_arguments *arguments, const cli_command *command, i
             arguments->operands[arguments->operand_count++] = argv[optind++];
             continue;
         }
-        int code = getopt_long(argc, argv, table.letters, table.long_options, NULL);
+        int code = getopt_long(argc, argv, table.letters, table.long_options, nullptr);
         const cli_option *option = find_option(&table, code);
         if (code == -1)
             break;
@@ -144,7 +144,7 @@ const char *cli_option_value(const cli_arguments *arguments, const char *name)
     for (size_t i = arguments->setting_count; i-- > 0;)
         if (strcmp(arguments->settings[i].option->name, name) == 0)
             return arguments->settings[i].value;
-    return NULL;
+    return nullptr;
 }
 
 bool cli_option_values(const char ***values, const cli_arguments *arguments, const char *name)
@@ -164,7 +164,7 @@ static bool parse_magnitude(uint64_t *magnitude, const char *text, const char *w
 {
     const char *digits = text + (text[0] == '-' || text[0] == '+');
     bool is_hexadecimal = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *magnitude = strtoull(digits, &end, is_hexadecimal ? 16 : 10);
     if (!isdigit((unsigned char)digits[0]) || *end)
@@ -198,7 +198,7 @@ bool cli_parse_signed(int64_t *value, const char *text, int64_t min, int64_t max
 
 bool cli_parse_real(double *value, const char *text, const char *what)
 {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *value = strtod(text, &end);
     if (end == text || *end)

@@ -47,9 +47,8 @@ static json_t *describe_backend(const pc_backend_info *backend)
                      cli_json_text(backend->problem), "devices", devices);
 }
 
-static bool list_devices(const cli_arguments *arguments, cli_job *job)
+static bool list_devices(const cli_arguments *arguments, cli_job *)
 {
-    (void)job;
     if (!cli_option_value(arguments, "json")) {
         for (size_t i = 0; pc_backend_get(i); i++)
             print_backend(pc_backend_get(i));
@@ -58,7 +57,7 @@ static bool list_devices(const cli_arguments *arguments, cli_job *job)
     json_t *backends = json_array();
     for (size_t i = 0; pc_backend_get(i); i++)
         json_array_append_new(backends, describe_backend(pc_backend_get(i)));
-    return cli_json_write(json_pack("{so}", "backends", backends), NULL);
+    return cli_json_write(json_pack("{so}", "backends", backends), nullptr);
 }
 
 const cli_command cli_devices_command = {
@@ -70,6 +69,6 @@ const cli_command cli_devices_command = {
                "Examples:\n"
                "  portcompute devices\n"
                "  portcompute devices --json | jq '.backends[].devices[].watchdog'\n",
-    .options = (const cli_option[]){{"json", 0, NULL, "print JSON"}, {0}},
+    .options = (const cli_option[]){{"json", 0, nullptr, "print JSON"}, {}},
     .run = list_devices,
 };

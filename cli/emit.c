@@ -1,9 +1,8 @@
 #include "output.h"
 #include "source.h"
 
-static bool emit(const cli_arguments *arguments, cli_job *job)
+static bool emit(const cli_arguments *arguments, cli_job *)
 {
-    (void)job;
     const char *backend = cli_option_value(arguments, "to");
     const char *path = cli_option_value(arguments, "output");
     if (!backend)
@@ -13,7 +12,7 @@ static bool emit(const cli_arguments *arguments, cli_job *job)
 
     cli_source source;
     cli_output output;
-    char *rewritten = NULL;
+    char *rewritten = nullptr;
     bool ok = cli_read_source(&source, arguments) &&
               cli_check(pc_emit(&rewritten, source.text.data, source.kernel_name, backend,
                                 &source.options)) &&
@@ -31,7 +30,7 @@ static const cli_option options[] = {
     {"to", 0, "BACKEND", "cuda or opencl"},
     {"output", 'o', "FILE", "write here, not to standard output"},
     CLI_SOURCE_OPTIONS,
-    {0},
+    {},
 };
 
 const cli_command cli_emit_command = {

@@ -31,5 +31,5 @@ const cli_failure *cli_get_failure(void)
 
 void cli_forget_failure(void)
 {
-    failure = (cli_failure){0};
+    failure = (cli_failure){};
 }

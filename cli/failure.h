@@ -7,16 +7,14 @@
 
 #include <portcompute.h>
 
-#define CLI_PRINTF(format_index) \
-    __attribute__((format(__printf__, format_index, (format_index) + 1)))
-
 typedef struct cli_failure {
     const char *message; /* NULL while nothing has failed */
     pc_status status;
     bool is_usage;
 } cli_failure;
 
-void cli_record_failure(pc_status status, bool is_usage, const char *format, ...) CLI_PRINTF(3);
+[[gnu::format(gnu_printf, 3, 4)]]
+void cli_record_failure(pc_status status, bool is_usage, const char *format, ...);
 const cli_failure *cli_get_failure(void);
 void cli_forget_failure(void);
 

@@ -130,7 +130,7 @@ bool cli_read_bytes(cli_input *input, const char *path, size_t max_bytes)
 void cli_free_input(cli_input *input)
 {
     free(input->data);
-    input->data = NULL;
+    input->data = nullptr;
     input->size = 0;
 }
 

@@ -18,7 +18,7 @@ const cli_option cli_job_options[] = {
     {"checkpoint", 0, "FILE", "save progress there, and carry on from it when run again"},
     {"checkpoint-seconds", 0, "SECONDS", "how often to save (default: about 60)"},
     {"report", 0, "FILE", "write the outcome, device and timings as JSON"},
-    {0},
+    {},
 };
 
 static volatile sig_atomic_t caught_signal;
@@ -56,14 +56,14 @@ static bool open_checkpoint(cli_job *job, const char *path)
     return cli_check(pc_checkpoint_open(&job->options.checkpoint, path, seconds));
 }
 
-static const char *const written_options[] = {"output", "plot", "report", "checkpoint", NULL};
+static const char *const written_options[] = {"output", "plot", "report", "checkpoint", nullptr};
 
 static bool spare_from(cli_job *job, const char *path, const char *const *option)
 {
     for (; path && *option; option++) {
         const char *written = cli_option_value(job->arguments, *option);
         if (cli_outputs_clash(written, path)) {
-            job->report_path = NULL; /* it may be the file at risk */
+            job->report_path = nullptr; /* it may be the file at risk */
             return cli_fail_usage("--%s would replace %s, which has another use in this command",
                                   *option, path);
         }
@@ -133,7 +133,7 @@ static bool use_checkpoint_of_rank(cli_job *job)
     if (asprintf(&path, "%s.%u", cli_option_value(job->arguments, "checkpoint"), job->rank) < 0)
         return cli_fail_memory();
     pc_status status = pc_checkpoint_close(job->options.checkpoint);
-    job->options.checkpoint = NULL;
+    job->options.checkpoint = nullptr;
     bool ok = cli_check(status) && open_checkpoint(job, path);
     free(path);
     return ok;
@@ -144,7 +144,7 @@ bool cli_job_open_team(cli_job *job, pc_team_options *options)
     job->rank = options->rank;
     if (options->rank_count > 1 && job->options.checkpoint && !use_checkpoint_of_rank(job))
         return false;
-    if (!open_devices(job, options, NULL))
+    if (!open_devices(job, options, nullptr))
         return false;
     json_t *devices = json_array();
     for (size_t i = 0; pc_team_get_device(job->team, i); i++)
@@ -164,7 +164,7 @@ static json_t *make_report(const cli_job *job, const cli_command *command)
     cli_json_set(report, "status", json_string(pc_status_name(failure->status)));
     cli_json_set(report, "error", cli_json_text(failure->message));
     cli_json_set(report, "device",
-                 job->device ? cli_json_device(pc_device_get_info(job->device)) : NULL);
+                 job->device ? cli_json_device(pc_device_get_info(job->device)) : nullptr);
     cli_json_set(report, "seconds", json_real(outcome->seconds));
     cli_json_set(report, "device_seconds", json_real(outcome->device_seconds));
     cli_json_set(report, "longest_launch_ms", json_real(outcome->longest_launch_ms));

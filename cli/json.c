@@ -8,7 +8,7 @@
 json_t *cli_json_text(const char *text)
 {
     json_t *string = json_string(text);
-    char *ascii = text && !string ? strdup(text) : NULL;
+    char *ascii = text && !string ? strdup(text) : nullptr;
     if (!ascii)
         return string;
     for (char *byte = ascii; *byte; byte++)
@@ -27,7 +27,7 @@ static json_t *describe_watchdog(const pc_device_info *device)
         [PC_WATCHDOG_PRESENT] = "present",
     };
     return json_pack("{ss so? so?}", "state", states[device->watchdog], "limit_ms",
-                     device->watchdog_ms > 0 ? json_real(device->watchdog_ms) : NULL, "source",
+                     device->watchdog_ms > 0 ? json_real(device->watchdog_ms) : nullptr, "source",
                      cli_json_text(device->watchdog_source));
 }
 

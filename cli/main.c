@@ -10,7 +10,7 @@ static const cli_command *const commands[] = {
 #define CLI_COMMAND(name) &cli_##name##_command,
 #include "commands.def"
 #undef CLI_COMMAND
-    NULL,
+    nullptr,
 };
 
 static void print_overview(FILE *stream)
@@ -51,7 +51,7 @@ static bool run_command(const cli_command *command, int argc, char **argv)
     if (ok && cli_option_value(&arguments, "help"))
         cli_print_help(command);
     else if (ok)
-        ok = command->is_job ? run_job(command, &arguments) : command->run(&arguments, NULL);
+        ok = command->is_job ? run_job(command, &arguments) : command->run(&arguments, nullptr);
     cli_free_arguments(&arguments);
     return ok;
 }
@@ -60,7 +60,7 @@ static bool run_without_command(const char *word, const char *next_word)
 {
     bool wants_help =
         strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
-    const cli_command *subject = next_word ? find_command(next_word) : NULL;
+    const cli_command *subject = next_word ? find_command(next_word) : nullptr;
     if (wants_help && subject)
         cli_print_help(subject);
     else if (wants_help)
@@ -98,7 +98,7 @@ int main(int argc, char **argv)
     }
     const cli_command *command = find_command(argv[1]);
     cli_output standard_output;
-    bool ok = cli_output_open(&standard_output, NULL) &&
+    bool ok = cli_output_open(&standard_output, nullptr) &&
               (command ? run_command(command, argc - 1, argv + 1)
                        : run_without_command(argv[1], argv[2])) &&
               cli_output_commit(&standard_output);

@@ -30,10 +30,10 @@ static FILE *standard_stream(const char *path)
     if (!path || strcmp(path, "-") == 0)
         return stdout;
     if (stat(path, &file) != 0)
-        return NULL;
+        return nullptr;
     if (is_open_as(&file, stdout))
         return stdout;
-    return is_open_as(&file, stderr) ? stderr : NULL;
+    return is_open_as(&file, stderr) ? stderr : nullptr;
 }
 
 static bool is_written_in_place(const char *path)
@@ -47,7 +47,7 @@ static bool is_written_in_place(const char *path)
 /* The path of name in the folder that holds path. */
 static char *beside(const char *path, const char *name)
 {
-    const char *slash = pc_is_absolute(name) ? NULL : pc_last_separator(path);
+    const char *slash = pc_is_absolute(name) ? nullptr : pc_last_separator(path);
     int folder_length = slash ? (int)(slash - path) + 1 : 0;
     size_t size = (size_t)folder_length + strlen(name) + 1;
     char *result = malloc(size);
@@ -90,13 +90,13 @@ static FILE *open_temporary(cli_output *output, const char *path)
 {
     mode_t mode = 0;
     if (!find_mode(&mode, path))
-        return NULL;
+        return nullptr;
     output->target = follow_links(path);
-    char *temporary = output->target ? beside(output->target, ".portcompute-XXXXXX") : NULL;
+    char *temporary = output->target ? beside(output->target, ".portcompute-XXXXXX") : nullptr;
     int descriptor = temporary ? mkstemp(temporary) : -1;
     if (descriptor < 0) {
         free(temporary);
-        return NULL;
+        return nullptr;
     }
     output->temporary = temporary;
     fchmod(descriptor, mode); /* some file systems have no modes */
@@ -177,7 +177,7 @@ bool cli_output_commit(cli_output *output)
             rename(output->temporary, output->target) == 0 || cli_fail_errno("write", output->name);
         if (ok) {
             free(output->temporary);
-            output->temporary = NULL;
+            output->temporary = nullptr;
         }
     }
     cli_output_discard(output);
@@ -192,5 +192,5 @@ void cli_output_discard(cli_output *output)
         remove(output->temporary);
     free(output->temporary);
     free(output->target);
-    *output = (cli_output){0};
+    *output = (cli_output){};
 }

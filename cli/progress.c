@@ -27,9 +27,8 @@ static duration format_duration(double seconds)
     return result;
 }
 
-static bool draw(const pc_progress *progress, void *user)
+static bool draw(const pc_progress *progress, void *)
 {
-    (void)user;
     if (fabs(progress->seconds - drawn_at) < REDRAW_SECONDS)
         return true;
     drawn_at = progress->seconds;

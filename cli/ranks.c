@@ -5,7 +5,7 @@
 static unsigned read_variable(const char *name)
 {
     const char *text = getenv(name);
-    return text ? (unsigned)strtoul(text, NULL, 10) : 0;
+    return text ? (unsigned)strtoul(text, nullptr, 10) : 0;
 }
 
 static bool has_other_ranks(void)
@@ -20,9 +20,9 @@ static bool has_other_ranks(void)
 #include <string.h>
 
 static struct {
-    __typeof__(MPI_Init_thread) *start;
-    __typeof__(MPI_Allreduce) *reduce;
-    __typeof__(MPI_Finalize) *finish;
+    typeof(MPI_Init_thread) *start;
+    typeof(MPI_Allreduce) *reduce;
+    typeof(MPI_Finalize) *finish;
     /* In Open MPI, a predefined handle is the address of an exported object. */
     MPI_Comm world;
     MPI_Datatype uint64;
@@ -33,7 +33,7 @@ static bool find(void *pointer, void *library, const char *name)
 {
     void *address = dlsym(library, name);
     memcpy(pointer, &address, sizeof address);
-    return address != NULL;
+    return address != nullptr;
 }
 
 static bool load_mpi(void)
@@ -49,9 +49,8 @@ static bool load_mpi(void)
            cli_fail("cannot load Open MPI: %s", dlerror());
 }
 
-static bool add_over_ranks(uint64_t *values, size_t count, void *user)
+static bool add_over_ranks(uint64_t *values, size_t count, void *)
 {
-    (void)user;
     return mpi.reduce(MPI_IN_PLACE, values, (int)count, mpi.uint64, mpi.sum, mpi.world) ==
            MPI_SUCCESS;
 }
@@ -63,7 +62,7 @@ bool cli_join_ranks(pc_team_options *options)
     int provided;
     if (!load_mpi())
         return false;
-    if (mpi.start(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
+    if (mpi.start(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
         return cli_fail("cannot start MPI");
     options->rank = read_variable("OMPI_COMM_WORLD_RANK");
     options->rank_count = read_variable("OMPI_COMM_WORLD_SIZE");
@@ -80,9 +79,8 @@ void cli_leave_ranks(void)
 
 #else
 
-bool cli_join_ranks(pc_team_options *options)
+bool cli_join_ranks(pc_team_options *)
 {
-    (void)options;
     return !has_other_ranks() ||
            cli_fail("this build cannot share a job among ranks: configure it with --with-mpi");
 }

@@ -58,11 +58,11 @@ static void tell_guarantees(cli_job *job, const pc_kernel_info *kernel)
 static bool compile(pc_kernel **kernel, const cli_arguments *arguments, cli_job *job)
 {
     cli_source source;
-    bool ok =
-        cli_read_source(&source, arguments) &&
-        cli_job_open_device(job, source.options.language == PC_LANGUAGE_OPENCL ? "opencl" : NULL) &&
-        cli_check(pc_kernel_compile(kernel, job->device, source.text.data, source.kernel_name,
-                                    &source.options));
+    bool ok = cli_read_source(&source, arguments) &&
+              cli_job_open_device(job, source.options.language == PC_LANGUAGE_OPENCL ? "opencl"
+                                                                                     : nullptr) &&
+              cli_check(pc_kernel_compile(kernel, job->device, source.text.data, source.kernel_name,
+                                          &source.options));
     cli_free_source(&source);
     return ok;
 }
@@ -70,7 +70,7 @@ static bool compile(pc_kernel **kernel, const cli_arguments *arguments, cli_job 
 static bool run(const cli_arguments *arguments, cli_job *job)
 {
     pc_launch *launch = PC_LAUNCH(.job = &job->options);
-    pc_kernel *kernel = NULL;
+    pc_kernel *kernel = nullptr;
     if (!cli_job_spare(job, arguments->operands[0]) || !read_launch(launch, arguments) ||
         !compile(&kernel, arguments, job))
         return false;
@@ -94,7 +94,7 @@ static const cli_option options[] = {
     {"first-block", 0, "N", "start at this block, counted with x fastest"},
     {"block-count", 0, "N", "run only this many blocks"},
     CLI_SOURCE_OPTIONS,
-    {0},
+    {},
 };
 
 const cli_command cli_run_command = {

@@ -37,10 +37,10 @@ bool cli_read_source(cli_source *source, const cli_arguments *arguments)
         .file_name = source->text.name,
         .defines = source->defines,
         .include_dirs = source->include_dirs,
-        .whole_launch = cli_option_value(arguments, "whole-launch") != NULL,
-        .no_fused_multiply_add = cli_option_value(arguments, "no-fma") != NULL,
-        .flush_denormals = cli_option_value(arguments, "flush-denormals") != NULL,
-        .split_structs = cli_option_value(arguments, "split-structs") != NULL,
+        .whole_launch = cli_option_value(arguments, "whole-launch") != nullptr,
+        .no_fused_multiply_add = cli_option_value(arguments, "no-fma") != nullptr,
+        .flush_denormals = cli_option_value(arguments, "flush-denormals") != nullptr,
+        .split_structs = cli_option_value(arguments, "split-structs") != nullptr,
     };
     return true;
 }

@@ -10,10 +10,10 @@
     {"language", 'x', "NAME", "cuda or opencl (default: opencl for a FILE.cl)"},        \
     {"define", 'D', "NAME[=VALUE]", "define a macro"},                                  \
     {"include-dir", 'I', "DIR", "search DIR for #include"},                             \
-    {"whole-launch", 0, NULL, "one plain launch, for a kernel that must not be cut"},   \
-    {"no-fma", 0, NULL, "round every product, for the same bits on every device"},      \
-    {"split-structs", 0, NULL, "after a struct, take an ARG for each pointer in it"},   \
-    {"flush-denormals", 0, NULL, "let subnormal floats count as zero"}
+    {"whole-launch", 0, nullptr, "one plain launch, for a kernel that must not be cut"},   \
+    {"no-fma", 0, nullptr, "round every product, for the same bits on every device"},      \
+    {"split-structs", 0, nullptr, "after a struct, take an ARG for each pointer in it"},   \
+    {"flush-denormals", 0, nullptr, "let subnormal floats count as zero"}
 /* clang-format on */
 
 typedef struct cli_source {

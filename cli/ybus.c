@@ -91,10 +91,10 @@ static void describe(cli_job *job, const pc_power_grid *grid, const sparse_matri
 static bool ybus(const cli_arguments *arguments, cli_job *job)
 {
     const char *path = cli_option_value(arguments, "output");
-    pc_power_grid grid = {0};
-    sparse_matrix matrix = {0};
+    pc_power_grid grid = {};
+    sparse_matrix matrix = {};
     bool ok = cli_job_spare(job, arguments->operands[0]) && cli_output_check(path) &&
-              read_case(&grid, arguments->operands[0]) && cli_job_open_device(job, NULL) &&
+              read_case(&grid, arguments->operands[0]) && cli_job_open_device(job, nullptr) &&
               compute(&matrix, &grid, job) && write_matrix_market(path, &matrix, &grid);
     if (ok)
         describe(job, &grid, &matrix);
@@ -107,7 +107,7 @@ static bool ybus(const cli_arguments *arguments, cli_job *job)
 
 static const cli_option options[] = {
     {"output", 'o', "FILE", "write here, not to standard output"},
-    {0},
+    {},
 };
 
 const cli_command cli_ybus_command = {

@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.13)
+cmake_minimum_required(VERSION 4.4)
 project(scale C)
+set(CMAKE_C_STANDARD 23)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(portcompute REQUIRED IMPORTED_TARGET portcompute)

@@ -14,10 +14,10 @@ static const char source[] =
 /* What takes the place of clBuildProgram, clSetKernelArg and clEnqueueNDRangeKernel. */
 static bool count_in_slices(cl_command_queue queue, cl_mem x)
 {
-    pc_device *device = NULL;
-    pc_kernel *kernel = NULL;
-    pc_buffer *buffer = NULL;
-    bool failed = pc_device_adopt_opencl(&device, queue, NULL) ||
+    pc_device *device = nullptr;
+    pc_kernel *kernel = nullptr;
+    pc_buffer *buffer = nullptr;
+    bool failed = pc_device_adopt_opencl(&device, queue, nullptr) ||
                   pc_kernel_compile(&kernel, device, source, "count",
                                     PC_KERNEL_OPTIONS(.language = PC_LANGUAGE_OPENCL)) ||
                   pc_buffer_wrap(&buffer, device, x, 0) ||
@@ -34,19 +34,20 @@ int main(void)
 {
     cl_platform_id platform;
     cl_device_id device;
-    if (clGetPlatformIDs(1, &platform, NULL) ||
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) {
+    if (clGetPlatformIDs(1, &platform, nullptr) ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr)) {
         fputs("no OpenCL device\n", stderr);
         return 1;
     }
     int ten = 10, data[4];
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
-    cl_mem x = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof data, NULL, NULL);
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
+    cl_mem x = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof data, nullptr, nullptr);
 
-    bool ok = !clEnqueueFillBuffer(queue, x, &ten, sizeof ten, 0, sizeof data, 0, NULL, NULL) &&
-              count_in_slices(queue, x) &&
-              !clEnqueueReadBuffer(queue, x, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL);
+    bool ok =
+        !clEnqueueFillBuffer(queue, x, &ten, sizeof ten, 0, sizeof data, 0, nullptr, nullptr) &&
+        count_in_slices(queue, x) &&
+        !clEnqueueReadBuffer(queue, x, CL_TRUE, 0, sizeof data, data, 0, nullptr, nullptr);
     if (ok)
         printf("%d %d %d %d\n", data[0], data[1], data[2], data[3]);
 

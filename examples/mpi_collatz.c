@@ -54,8 +54,8 @@ int main(int argc, char **argv)
     pc_kernel *kernel;
     pc_buffer *buffer;
     unsigned mine, longest;
-    check(pc_kernel_compile(&kernel, device, source, "longest_chain", NULL));
-    check(pc_buffer_create(&buffer, device, sizeof mine, NULL));
+    check(pc_kernel_compile(&kernel, device, source, "longest_chain", nullptr));
+    check(pc_buffer_create(&buffer, device, sizeof mine, nullptr));
     if (first < end)
         check(pc_run(kernel,
                      PC_LAUNCH(.grid = {BLOCKS}, .block = {THREADS}, .first_block = first,

@@ -11,12 +11,13 @@ int main(void)
 {
     float data[] = {1, 2, 3, 4};
     int n = sizeof data / sizeof *data;
-    pc_device *device = NULL;
-    pc_kernel *scale = NULL;
-    pc_buffer *x = NULL;
+    pc_device *device = nullptr;
+    pc_kernel *scale = nullptr;
+    pc_buffer *x = nullptr;
 
     bool failed =
-        pc_device_open(&device, NULL) || pc_kernel_compile(&scale, device, source, "scale", NULL) ||
+        pc_device_open(&device, nullptr) ||
+        pc_kernel_compile(&scale, device, source, "scale", nullptr) ||
         pc_buffer_create(&x, device, sizeof data, data) ||
         pc_run(scale, PC_LAUNCH(.grid = {(n + 255) / 256}, .block = {256}), PC_ARGS(x, 2.0f, n)) ||
         pc_buffer_read(x, 0, sizeof data, data);

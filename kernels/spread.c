@@ -112,7 +112,7 @@ static bool take_fresh_range(worker *self)
 
 static const worker *furthest_behind(const spread *shared)
 {
-    const worker *found = NULL;
+    const worker *found = nullptr;
     double most_time = -1;
     for (size_t i = 0; i < shared->worker_count; i++) {
         const worker *other = &shared->workers[i];
@@ -194,7 +194,7 @@ static void *run_worker(void *argument)
     }
     pc_mutex_unlock(&shared->lock);
     pc_workload_end(&work, PC_OK);
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The caller's thread ---- */
@@ -225,7 +225,7 @@ static void watch(pc_workload *work, const pc_progress *before, spread *shared)
         if (!status)
             status = pc_ledger_save_if_due(&shared->ledger);
         if (status)
-            stop(shared, status, NULL);
+            stop(shared, status, nullptr);
         else if (!has_ended(shared))
             pc_condition_wait_ns(&shared->ended, &shared->lock, interval_ns);
     }
@@ -244,7 +244,7 @@ static pc_status run_workers(pc_workload *work, spread *shared)
         worker *next = &shared->workers[started];
         pc_status status = pc_thread_start(&next->thread, run_worker, next);
         if (status)
-            stop(shared, status, NULL);
+            stop(shared, status, nullptr);
         else
             started++;
     }

@@ -82,7 +82,7 @@ static pc_status add_for_rank(pc_team *team, const char *wanted)
             if (backend->devices[j]->is_gpu && seen++ == team->options.rank_on_host % gpus)
                 return add_listed_device(team, backend->devices[j]);
     }
-    return add_device(team, wanted, NULL);
+    return add_device(team, wanted, nullptr);
 }
 
 static pc_status add_named(pc_team *team, const char *backend, const char *name)
@@ -125,7 +125,7 @@ static pc_status add_devices(pc_team *team)
         return strcmp(list, "all") == 0 ? add_all(team, backend)
                                         : add_list(team, options->backend, list);
     return options->rank_on_host ? add_for_rank(team, backend)
-                                 : add_device(team, options->backend, NULL);
+                                 : add_device(team, options->backend, nullptr);
 }
 
 static pc_status read_options(pc_team_options *to, const pc_team_options *from)
@@ -154,7 +154,7 @@ pc_status pc_team_open(pc_team **team, const pc_team_options *options)
         status = add_devices(*team);
     if (status) {
         pc_team_close(*team);
-        *team = NULL;
+        *team = nullptr;
     }
     return status;
 }
@@ -171,7 +171,7 @@ void pc_team_close(pc_team *team)
 
 pc_device *pc_team_get_device(const pc_team *team, size_t index)
 {
-    return team && index < team->device_count ? team->devices[index] : NULL;
+    return team && index < team->device_count ? team->devices[index] : nullptr;
 }
 
 pc_status pc_workload_begin_on_team(pc_workload *work, const pc_team *team,

@@ -42,7 +42,7 @@ pc_status pc_workload_buffer(pc_buffer **buffer, pc_workload *work, uint64_t byt
         return pc_fail_host_memory();
     work->buffers = buffers;
     pc_status status = bytes ? pc_buffer_create(buffer, work->device, bytes, data)
-                             : pc_buffer_create(buffer, work->device, 1, NULL);
+                             : pc_buffer_create(buffer, work->device, 1, nullptr);
     if (!status)
         buffers[work->buffer_count++] = *buffer;
     return status;
@@ -51,7 +51,7 @@ pc_status pc_workload_buffer(pc_buffer **buffer, pc_workload *work, uint64_t byt
 static pc_status compile_wanted(void **data, pc_device *device, const void *key)
 {
     const pc_workload_kernel *wanted = key;
-    pc_kernel *kernel = NULL;
+    pc_kernel *kernel = nullptr;
     pc_status status = pc_kernel_compile(
         &kernel, device, wanted->source, wanted->name,
         PC_KERNEL_OPTIONS(.defines = wanted->defines,
@@ -82,7 +82,7 @@ static void *compile_list(void *argument)
                                destroy_kernel);
     if (is_helped)
         pc_thread_join(helper);
-    return NULL;
+    return nullptr;
 }
 
 static pc_status compile_list_once(void **data, pc_device *device, const void *kernels)
@@ -96,7 +96,7 @@ void pc_workload_compile_ahead(pc_workload *work, const pc_workload_kernel *cons
     /* PoCL does most of its compiling at the first launch, and under one lock. */
     void *unused;
     if (pc_device_get_info(work->device)->is_gpu)
-        (void)pc_device_attachment(&unused, work->device, kernels, compile_list_once, NULL);
+        (void)pc_device_attachment(&unused, work->device, kernels, compile_list_once, nullptr);
 }
 
 void pc_progress_add_counts(pc_progress *sum, const pc_progress *more)
@@ -166,7 +166,7 @@ pc_status pc_workload_run(pc_workload *work, const pc_workload_kernel *kernel, d
     pc_progress report = PC_PROGRESS_INIT;
     if (options.timeout_seconds > 0)
         options.timeout_seconds = fmax(seconds_left(work), 1e-9);
-    options.on_progress = options.on_progress ? forward_progress : NULL;
+    options.on_progress = options.on_progress ? forward_progress : nullptr;
     options.user = work;
     /* A report turns on the driver's timers, which cost microseconds a launch. */
     if (options.report || options.on_progress || options.timeout_seconds > 0)

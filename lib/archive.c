@@ -28,7 +28,7 @@ void *pc_archive_span(struct archive *archive, uint64_t bytes)
 {
     if (archive->has_failed || (bytes > archive->limit - archive->at && !grow(archive, bytes))) {
         archive->has_failed = true;
-        return NULL;
+        return nullptr;
     }
     void *span = archive->bytes + archive->at;
     archive->at += (size_t)bytes;
@@ -66,14 +66,14 @@ void pc_archive_block(struct archive *archive, const void **block, size_t *bytes
 
 void pc_archive_text(struct archive *archive, const char **text)
 {
-    const void *block = archive->is_reading ? NULL : *text;
+    const void *block = archive->is_reading ? nullptr : *text;
     size_t bytes = block ? strlen(block) + 1 : 0;
     pc_archive_block(archive, &block, &bytes);
     if (!archive->is_reading)
         return;
     bool is_text = block && bytes && ((const char *)block)[bytes - 1] == '\0';
     archive->has_failed = archive->has_failed || (bytes && !is_text);
-    *text = is_text ? block : NULL;
+    *text = is_text ? block : nullptr;
 }
 
 uint64_t pc_digest(uint64_t earlier, const void *bytes, size_t size)

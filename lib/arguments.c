@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(
-    sizeof(pc_slice) == offsetof(pc_slice, pack_mask_z) + sizeof(pc_u32),
-    "rusticl leaves a struct's trailing padding out of its size, and refuses the launch");
+static_assert(sizeof(pc_slice) == offsetof(pc_slice, pack_mask_z) + sizeof(pc_u32),
+              "rusticl leaves a struct's trailing padding out of its size, and refuses the launch");
 
 pc_arg pc_arg_buffer(pc_buffer *buffer)
 {
@@ -82,7 +81,7 @@ static void add_memory(struct arguments *arguments, device_memory memory, uint64
 
 static void add_buffer(struct arguments *arguments, const pc_buffer *buffer)
 {
-    add_memory(arguments, buffer ? buffer->allocation.memory : (device_memory){0},
+    add_memory(arguments, buffer ? buffer->allocation.memory : (device_memory){},
                pc_buffer_size(buffer));
 }
 
@@ -123,7 +122,7 @@ static pc_status bind_buffer(struct arguments *arguments, const pc_device *devic
 {
     if (arg.kind != PC_ARG_BUFFER && arg.kind != PC_ARG_ZERO)
         return fail_kind("a buffer", arg);
-    pc_buffer *buffer = arg.kind == PC_ARG_BUFFER ? arg.as.buffer : NULL;
+    pc_buffer *buffer = arg.kind == PC_ARG_BUFFER ? arg.as.buffer : nullptr;
     if (buffer && buffer->device != device)
         return pc_fail(PC_ERROR_ARGUMENT, "its buffer belongs to another device");
     if (buffer)

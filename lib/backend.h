@@ -92,7 +92,7 @@ struct backend_launch {
 };
 
 /* The longest that one call of wait watches a launch. */
-#define WAIT_STEP_NS 100e6
+constexpr double WAIT_STEP_NS = 100e6;
 
 struct backend_outcome {
     bool is_running;   /* the launch has not ended yet, and only elapsed_ns is set */

@@ -17,7 +17,7 @@ struct pc_job {
     char message[2048];
 };
 
-static _Thread_local pc_job *this_threads_job;
+static thread_local pc_job *this_threads_job;
 
 static void publish(struct job *job)
 {
@@ -49,14 +49,14 @@ static void *run_to_end(void *argument)
         pc_thread_detach_self();
         free_job(job);
     }
-    return NULL;
+    return nullptr;
 }
 
 pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch, pc_args args)
 {
     if (!job)
         return pc_fail_null("the place for the job");
-    *job = NULL;
+    *job = nullptr;
     pc_job *started = calloc(1, sizeof *started);
     if (!started)
         return pc_fail_host_memory();
@@ -73,7 +73,7 @@ pc_status pc_job_start(pc_job **job, pc_kernel *kernel, const pc_launch *launch,
     if (status) {
         status = pc_job_release(&started->job, status);
         free_job(started);
-        *job = NULL;
+        *job = nullptr;
     }
     return status;
 }

@@ -64,7 +64,7 @@ pc_status pc_buffer_read(pc_buffer *buffer, uint64_t offset, uint64_t bytes, voi
 
 pc_status pc_buffer_zero(pc_buffer *buffer, uint64_t offset, uint64_t bytes)
 {
-    return transfer(buffer, offset, bytes, (struct transfer){0});
+    return transfer(buffer, offset, bytes, (struct transfer){});
 }
 
 static pc_status allocate(pc_buffer *buffer)
@@ -84,7 +84,7 @@ pc_status pc_buffer_create(pc_buffer **buffer, pc_device *device, uint64_t bytes
 {
     if (!buffer)
         return pc_fail_null("the place for the buffer");
-    *buffer = NULL;
+    *buffer = nullptr;
     if (!device)
         return pc_fail_null("the device");
     if (!bytes)
@@ -114,10 +114,10 @@ pc_status pc_buffer_wrap(pc_buffer **buffer, pc_device *device, void *memory, ui
 {
     if (!buffer)
         return pc_fail_null("the place for the buffer");
-    *buffer = NULL;
+    *buffer = nullptr;
     if (!device || !memory)
         return pc_fail_null("the device or the memory to wrap");
-    struct allocation found = {0};
+    struct allocation found = {};
     pc_device_take_turn(device);
     pc_status status = pc_device_check(device);
     if (!status)

@@ -51,13 +51,13 @@ static pc_status load(pc_checkpoint *checkpoint, const char *path)
     if (!checkpoint->path)
         return pc_fail(PC_ERROR_IO, "cannot keep a checkpoint in %s: %s", path, strerror(errno));
     image->bytes = (unsigned char *)pc_file_read(checkpoint->path, &image->limit);
-    checkpoint->is_foreign = image->bytes != NULL;
+    checkpoint->is_foreign = image->bytes != nullptr;
     if (image->bytes)
         return check_file(checkpoint);
     if (errno != ENOENT)
         return pc_fail(PC_ERROR_IO, "cannot read the checkpoint %s: %s", path, strerror(errno));
 
-    *image = (struct archive){0};
+    *image = (struct archive){};
     unsigned char *header = pc_archive_span(image, HEADER_BYTES);
     if (!header)
         return pc_fail_host_memory();
@@ -77,7 +77,7 @@ pc_status pc_checkpoint_open(pc_checkpoint **checkpoint, const char *path, doubl
 {
     if (!checkpoint)
         return pc_fail_null("the place for the checkpoint");
-    *checkpoint = NULL;
+    *checkpoint = nullptr;
     if (!path)
         return pc_fail_null("the checkpoint's path");
     if (!(interval_seconds >= 0))
@@ -151,7 +151,7 @@ static void *write_image(void *argument)
     memcpy(image->bytes + image->at, &checksum, sizeof checksum);
     bool is_written = pc_durable_write(checkpoint->path, image->bytes, image->at + sizeof checksum);
     checkpoint->write_error = is_written ? 0 : errno;
-    return NULL;
+    return nullptr;
 }
 
 pc_status pc_checkpoint_start_write(pc_checkpoint *checkpoint, double started_ns)

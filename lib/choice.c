@@ -14,7 +14,7 @@ enum { BACKEND_COUNT = sizeof backends / sizeof backends[0] };
 
 const pc_backend_info *pc_backend_get(size_t index)
 {
-    return index < BACKEND_COUNT ? backends[index]->list() : NULL;
+    return index < BACKEND_COUNT ? backends[index]->list() : nullptr;
 }
 
 static bool contains_ignoring_case(const char *text, const char *part)
@@ -36,7 +36,7 @@ static bool is_wanted(const pc_device_info *info, const char *wanted)
         return true;
     size_t digits = strspn(wanted, "0123456789");
     if (digits <= 2 && !wanted[digits])
-        return strtoul(wanted, NULL, 10) == info->index;
+        return strtoul(wanted, nullptr, 10) == info->index;
     return contains_ignoring_case(info->name, wanted);
 }
 
@@ -92,7 +92,7 @@ static void take_prefix(const char **backend, const char **wanted)
         size_t length = strlen(backends[i]->name);
         if (strncmp(*wanted, backends[i]->name, length) == 0 && (*wanted)[length] == ':') {
             *backend = backends[i]->name;
-            *wanted = (*wanted)[length + 1] ? *wanted + length + 1 : NULL;
+            *wanted = (*wanted)[length + 1] ? *wanted + length + 1 : nullptr;
             return;
         }
     }

@@ -65,7 +65,7 @@ static pc_status create_device(pc_device **device, const pc_device_options *opti
 {
     if (!device)
         return pc_fail_null("the place for the device");
-    *device = NULL;
+    *device = nullptr;
     pc_device *opened = calloc(1, sizeof *opened);
     if (!opened)
         return pc_fail_host_memory();
@@ -88,7 +88,7 @@ static pc_status create_device(pc_device **device, const pc_device_options *opti
 
 pc_status pc_device_open(pc_device **device, const pc_device_options *options)
 {
-    return create_device(device, options, NULL, NULL);
+    return create_device(device, options, nullptr, nullptr);
 }
 
 pc_status pc_device_adopt_cuda(pc_device **device, void *stream, const pc_device_options *options)
@@ -140,7 +140,7 @@ void pc_device_close(pc_device *device)
 
 const pc_device_info *pc_device_get_info(const pc_device *device)
 {
-    return device ? device->info : NULL;
+    return device ? device->info : nullptr;
 }
 
 struct test_knobs *pc_device_knobs(pc_device *device)
@@ -170,7 +170,7 @@ pc_status pc_device_attachment(void **data, pc_device *device, const void *key,
 {
     if (!data || !device || !create)
         return pc_fail_null("the attachment's place, device or create function");
-    struct attachment *found = find_or_attach(device, key, NULL);
+    struct attachment *found = find_or_attach(device, key, nullptr);
     if (!found) {
         struct attachment *created = malloc(sizeof *created);
         if (!created)

@@ -73,7 +73,7 @@ pc_status pc_diagnose_launch(const struct job *job, pc_status status, double ela
 static const struct program_site *find_site(const struct job *job, uint32_t number)
 {
     const struct program *program = job->variant->program;
-    return number && number <= program->site_count ? &program->sites[number - 1] : NULL;
+    return number && number <= program->site_count ? &program->sites[number - 1] : nullptr;
 }
 
 static struct number_text bound_value(const struct program_site *site, uint64_t bits)

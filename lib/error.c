@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Fixed storage: reporting "no memory" must not need any. Long compiler logs are cut. */
-static _Thread_local char message[8192];
+static thread_local char message[8192];
 
 pc_status pc_fail(pc_status status, const char *format, ...)
 {

@@ -4,10 +4,9 @@
 
 #include "portcompute.h"
 
-#define PC_PRINTF(format_at, first_at) __attribute__((format(__printf__, format_at, first_at)))
-
 /* Sets the message and returns status. The arguments may include pc_last_error() itself. */
-pc_status pc_fail(pc_status status, const char *format, ...) PC_PRINTF(2, 3);
+[[gnu::format(gnu_printf, 2, 3)]]
+pc_status pc_fail(pc_status status, const char *format, ...);
 
 static inline pc_status pc_fail_host_memory(void)
 {

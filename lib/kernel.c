@@ -128,7 +128,7 @@ static pc_status compile(pc_kernel **kernel, pc_device *device, const struct req
     status = included && program->can_pack ? rewrite_packed(*kernel) : PC_OK;
     if (status) {
         pc_kernel_destroy(*kernel);
-        *kernel = NULL;
+        *kernel = nullptr;
     }
     return status;
 }
@@ -138,7 +138,7 @@ pc_status pc_kernel_compile(pc_kernel **kernel, pc_device *device, const char *s
 {
     if (!kernel)
         return pc_fail_null("the place for the kernel");
-    *kernel = NULL;
+    *kernel = nullptr;
     if (!device)
         return pc_fail_null("the device");
     struct request request;
@@ -204,7 +204,7 @@ void pc_kernel_destroy(pc_kernel *kernel)
 
 const pc_kernel_info *pc_kernel_get_info(const pc_kernel *kernel)
 {
-    return kernel ? &kernel->info : NULL;
+    return kernel ? &kernel->info : nullptr;
 }
 
 static pc_status find_variable(size_t *index, const pc_kernel *kernel, const char *name)
@@ -231,7 +231,7 @@ pc_status pc_kernel_get_variable(pc_buffer **buffer, pc_kernel *kernel, const ch
 {
     if (!buffer)
         return pc_fail_null("the place for the buffer");
-    *buffer = NULL;
+    *buffer = nullptr;
     size_t index = 0;
     pc_status status = find_variable(&index, kernel, name);
     if (!status)

@@ -16,6 +16,7 @@ struct log {
 /* Writes to the options' callback, or else to where PORTCOMPUTE_LOG says. */
 pc_status pc_log_open(struct log *log, const pc_device_options *options);
 void pc_log_close(struct log *log);
-void pc_log(const struct log *log, const char *format, ...) PC_PRINTF(2, 3);
+[[gnu::format(gnu_printf, 2, 3)]]
+void pc_log(const struct log *log, const char *format, ...);
 
 #endif

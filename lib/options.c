@@ -41,7 +41,7 @@ void pc_progress_write(pc_progress *to, const pc_progress *from)
 const char *pc_environment_text(const char *name)
 {
     const char *text = getenv(name);
-    return text && *text ? text : NULL;
+    return text && *text ? text : nullptr;
 }
 
 /* strtod wants the application's decimal point, which in many locales is a comma. */

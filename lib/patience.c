@@ -52,7 +52,7 @@ static pc_status judge(const struct job *job, struct lateness *lateness)
 pc_status pc_job_await_launch(struct job *job, double expected_ns, struct backend_outcome *outcome)
 {
     struct backend_context *context = job->device->context;
-    struct lateness lateness = {0};
+    struct lateness lateness = {};
     pc_status status;
     do {
         status = job->device->backend->wait(context, expected_ns, outcome);

@@ -35,7 +35,7 @@ pc_status pc_thread_start(pc_thread *thread, void *(*run)(void *argument), void 
 
 void pc_thread_join(pc_thread thread)
 {
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
 }
 
 void pc_thread_detach_self(void)
@@ -55,7 +55,7 @@ void pc_call_once(pc_once *once, void (*run)(void))
 
 void pc_mutex_init(pc_mutex *mutex)
 {
-    pthread_mutex_init(mutex, NULL);
+    pthread_mutex_init(mutex, nullptr);
 }
 
 void pc_mutex_destroy(pc_mutex *mutex)
@@ -125,7 +125,7 @@ pc_status pc_library_load(void **library, const char *name, const struct library
 /* Grows as it reads, since pipes and the files of sysfs do not know their size. */
 static char *read_stream(FILE *file, size_t *bytes)
 {
-    char *data = NULL;
+    char *data = nullptr;
     *bytes = 0;
     for (size_t capacity = 4096;; capacity *= 2) {
         char *grown = realloc(data, capacity);
@@ -141,14 +141,14 @@ static char *read_stream(FILE *file, size_t *bytes)
         }
     }
     free(data);
-    return NULL;
+    return nullptr;
 }
 
 char *pc_file_read(const char *path, size_t *bytes)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
-        return NULL;
+        return nullptr;
     size_t length;
     char *data = read_stream(file, bytes ? bytes : &length);
     int error = errno;

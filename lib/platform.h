@@ -12,7 +12,7 @@
 #define PC_BY_SYSTEM(posix, windows) posix
 #endif
 
-#define PC_PATH_BYTES 1024
+constexpr int PC_PATH_BYTES = 1024;
 
 /* ---- Time ---- */
 
@@ -59,7 +59,7 @@ bool pc_is_forked(void);
 
 /* ---- Memory ---- */
 
-#define PC_LARGE_PAGE_BYTES (2 << 20)
+constexpr int PC_LARGE_PAGE_BYTES = 2 << 20;
 
 /* Zeroed memory that is about to be filled, in large pages where the system allows; or NULL. */
 void *pc_pages_map(size_t bytes);
@@ -107,7 +107,7 @@ static inline bool pc_is_separator(char letter)
 /* Where a path's folder ends, or NULL if it names none. */
 static inline const char *pc_last_separator(const char *path)
 {
-    const char *last = NULL;
+    const char *last = nullptr;
     for (; *path; path++)
         last = pc_is_separator(*path) ? path : last;
     return last;
@@ -119,7 +119,8 @@ static inline bool pc_is_absolute(const char *path)
 }
 
 /* Formats a path; false if it is too long. */
-bool pc_path(char path[PC_PATH_BYTES], const char *format, ...) PC_PRINTF(2, 3);
+[[gnu::format(gnu_printf, 2, 3)]]
+bool pc_path(char path[PC_PATH_BYTES], const char *format, ...);
 /* Makes it and its parents if need be. False unless it is this user's and nobody else's. */
 bool pc_directory_make_private(const char *path);
 /* Where this user's programs keep their caches. */

@@ -38,12 +38,12 @@ char *pc_durable_locate(const char *path)
     if (!realpath(path, located)) {
         if (errno != ENOENT || !*name || !find_folder(folder, path) ||
             !join(located, folder, "/", name))
-            return NULL;
+            return nullptr;
     } else if (stat(located, &file) == 0 && !S_ISREG(file.st_mode)) {
         errno = S_ISDIR(file.st_mode) ? EISDIR : ENOTSUP;
-        return NULL;
+        return nullptr;
     }
-    return find_folder(folder, located) && access(folder, W_OK) == 0 ? strdup(located) : NULL;
+    return find_folder(folder, located) && access(folder, W_OK) == 0 ? strdup(located) : nullptr;
 }
 
 /* Two processes that write one file take turns. The first may rename the draft meanwhile. */

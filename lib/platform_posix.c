@@ -14,7 +14,7 @@ const clockid_t pc_system_condition_clock = CLOCK_MONOTONIC;
 void pc_sleep_ns(double ns)
 {
     struct timespec span = pc_timespec(ns);
-    nanosleep(&span, NULL);
+    nanosleep(&span, nullptr);
 }
 
 int pc_system_start_thread(pc_thread *thread, void *(*run)(void *argument), void *argument)
@@ -25,8 +25,8 @@ int pc_system_start_thread(pc_thread *thread, void *(*run)(void *argument), void
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = pthread_create(thread, nullptr, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error;
 }
 
@@ -39,7 +39,7 @@ static void note_fork(void)
 
 void pc_watch_for_fork(void)
 {
-    pthread_atfork(NULL, NULL, note_fork);
+    pthread_atfork(nullptr, nullptr, note_fork);
 }
 
 bool pc_is_forked(void)
@@ -49,9 +49,9 @@ bool pc_is_forked(void)
 
 void *pc_pages_map(size_t bytes)
 {
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
-        return NULL;
+        return nullptr;
 #ifdef MADV_HUGEPAGE
     madvise(pages, bytes, MADV_HUGEPAGE);
 #endif
@@ -105,7 +105,7 @@ bool pc_library_path(char path[PC_PATH_BYTES], const void *table_entry)
 
 void pc_file_touch(const char *path)
 {
-    utimensat(AT_FDCWD, path, NULL, 0);
+    utimensat(AT_FDCWD, path, nullptr, 0);
 }
 
 bool pc_cache_home(char path[PC_PATH_BYTES])

@@ -49,7 +49,7 @@ void pc_memory_release(struct allocation *allocation, pc_device *device)
 {
     struct memory_cache *cache = &device->cache;
     struct allocation released = *allocation;
-    *allocation = (struct allocation){0};
+    *allocation = (struct allocation){};
     if (!released.bytes || released.bytes > cache_limit(device)) {
         free_now(released, device);
         return;
@@ -109,7 +109,7 @@ static pc_status ready_pause(struct workspace *workspace, pc_device *device, uin
 pc_status pc_workspace_acquire(struct workspace *workspace, pc_device *device, uint64_t pause_bytes)
 {
     struct memory_cache *cache = &device->cache;
-    *workspace = cache->idle_count ? cache->idle[--cache->idle_count] : (struct workspace){0};
+    *workspace = cache->idle_count ? cache->idle[--cache->idle_count] : (struct workspace){};
     pc_status status = ready_control(workspace, device);
     if (!status)
         status = ready_pause(workspace, device, pause_bytes);
@@ -131,5 +131,5 @@ void pc_workspace_release(struct workspace *workspace, pc_device *device, bool i
         pc_memory_release(&workspace->control, device);
         pc_memory_release(&workspace->pause, device);
     }
-    *workspace = (struct workspace){0};
+    *workspace = (struct workspace){};
 }

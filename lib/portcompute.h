@@ -8,6 +8,8 @@
  *
  * Any thread may use any object. No driver survives a fork: once a device has been listed or
  * opened, a child process can only release what it inherited.
+ *
+ * This header keeps to C11 and C++11, so that an existing program need not change its compiler.
  */
 #ifndef PORTCOMPUTE_H
 #define PORTCOMPUTE_H
@@ -382,8 +384,8 @@ PC_API void pc_job_destroy(pc_job *job);
 
 /*
  * PC_ARGS(buffer, 2.0f, n, PC_BYTES(a_struct)) builds a pc_args from up to 32 buffers, numbers and
- * ready-made pc_args. NULL is a null buffer, and a pointer to host memory does not compile. The
- * list lasts to the end of the enclosing block in C, and of the statement in C++.
+ * ready-made pc_args. NULL or nullptr is a null buffer, and a pointer to host memory does not
+ * compile. The list lasts to the end of the enclosing block in C, and of the statement in C++.
  */
 #define PC_BYTES(object) pc_arg_bytes(&(object), sizeof(object))
 
@@ -436,6 +438,12 @@ extern const char pc_argument_must_be_a_pc_buffer_a_number_or_PC_BYTES;
 #define PC_ARG_REFUSED pc_argument_must_be_a_pc_buffer_a_number_or_PC_BYTES
 
 /* clang-format off */
+#if __STDC_VERSION__ >= 202311L
+#define PC_NULLPTR_CASE nullptr_t: pc_arg_null,
+#else
+#define PC_NULLPTR_CASE
+#endif
+
 /* In ?:, NULL takes the other side's type, and any other void pointer keeps its own. */
 #define PC_ARG_IF_NULL(x)                                                          \
     _Generic(1 ? (pc_buffer *)0 : _Generic((x), void *: (x), default: (void *)0),  \
@@ -443,7 +451,7 @@ extern const char pc_argument_must_be_a_pc_buffer_a_number_or_PC_BYTES;
 #define PC_ARG(x)                                                                  \
     _Generic((x),                                                                  \
         pc_arg: pc_arg_itself, pc_buffer *: pc_arg_buffer,                         \
-        void *: PC_ARG_IF_NULL(x),                                                 \
+        void *: PC_ARG_IF_NULL(x), PC_NULLPTR_CASE                                 \
         float: pc_arg_float, double: pc_arg_float,                                 \
         bool: pc_arg_unsigned, char: pc_arg_signed,                                \
         signed char: pc_arg_signed, unsigned char: pc_arg_unsigned,                \

@@ -109,7 +109,7 @@ static pc_status identify(struct record *record, const struct job *job)
         while (buffers[first] != buffers[i])
             first++;
         struct kept_buffer *kept = &record->buffers[i];
-        kept->buffer = first == i ? buffers[i] : NULL;
+        kept->buffer = first == i ? buffers[i] : nullptr;
         record->identity.arguments =
             digest_words(record->identity.arguments, first, pc_buffer_size(buffers[i]));
         pc_status status =
@@ -128,7 +128,7 @@ static pc_status fail_damaged(void)
 static pc_status check_identity(struct archive *reader, const struct job *job)
 {
     const struct identity *own = &job->record->identity;
-    struct identity saved = {0};
+    struct identity saved = {};
     const char *name;
     pc_archive_text(reader, &name);
     PC_ARCHIVE(reader, saved);
@@ -139,7 +139,7 @@ static pc_status check_identity(struct archive *reader, const struct job *job)
     const char *difference = saved.source != own->source ? "another source or other options"
                              : saved.shape != own->shape ? "another grid, block or shared size"
                              : saved.arguments != own->arguments ? "other arguments"
-                                                                 : NULL;
+                                                                 : nullptr;
     if (difference)
         return pc_fail(PC_ERROR_CHECKPOINT, "there kernel %s has %s", name, difference);
     return PC_OK;
@@ -237,7 +237,7 @@ static pc_status append_schedule(struct archive *writer, struct job *job)
     pc_device_take_turn(device);
     pc_status status = pc_device_check(device);
     if (!status)
-        status = copy_marks(job, &position, marks, NULL);
+        status = copy_marks(job, &position, marks, nullptr);
     if (!status && position.bank_bytes)
         status = device->backend->read(device->context, job->workspace.pause.memory,
                                        schedule->slice.bank_at[0], position.bank_bytes,
@@ -269,7 +269,7 @@ pc_status pc_record_restore_schedule(struct job *job)
     pc_device *device = job->device;
     pc_status status = pc_workspace_acquire(&job->workspace, device, schedule->pause_bytes);
     if (!status)
-        status = copy_marks(job, position, NULL, job->record->marks);
+        status = copy_marks(job, position, nullptr, job->record->marks);
     if (!status && position->bank_bytes)
         status = device->backend->write(device->context, job->workspace.pause.memory, 0,
                                         position->bank_bytes, job->record->bank);
@@ -279,7 +279,7 @@ pc_status pc_record_restore_schedule(struct job *job)
 
 static pc_status append_program(struct archive *writer, const struct job *job)
 {
-    struct archive program = {0};
+    struct archive program = {};
     pc_program_save(&program, job->kernel, job->variant->program, job->pack);
     const void *bytes = program.bytes;
     pc_archive_block(writer, &bytes, &program.at);

@@ -79,7 +79,7 @@ void pc_program_save(struct archive *writer, const pc_kernel *kernel, const stru
 
 static pc_status check_platform(struct archive *reader, const pc_kernel *kernel)
 {
-    struct platform saved = {0}, own = platform_of(kernel);
+    struct platform saved = {}, own = platform_of(kernel);
     const char *backend, *device;
     PC_ARCHIVE(reader, saved);
     pc_archive_text(reader, &backend);
@@ -111,7 +111,7 @@ static pc_status read_program(struct saved_program *saved, struct archive *reade
 {
     struct program *program = &saved->program;
     *program = *own;
-    program->arena = NULL;
+    program->arena = nullptr;
     program->is_cut = true; /* or it could not have been saved unfinished */
     PC_ARCHIVE(reader, saved->pack);
     archive_program(reader, program);

@@ -1,6 +1,7 @@
 #include "shape.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 
 /* A processor may allow more, but the room in which a warp's lanes meet is made for this many. */
@@ -38,7 +39,7 @@ static pc_status read_block(struct shape *shape, const pc_launch *launch, const 
 {
     const pc_device_info *device = kernel->device->info;
     const struct program *program = kernel->ordinary.program;
-    uint64_t sides[3] = {0}, threads = 1;
+    uint64_t sides[3] = {}, threads = 1;
     pc_status status = read_sides(sides, launch->block, "block");
     if (status)
         return status;
@@ -79,7 +80,7 @@ static pc_status read_grid(struct shape *shape, const pc_launch *launch, const p
 
     uint64_t threads = shape->block_threads;
     for (int axis = 0; axis < 3; axis++) {
-        if (__builtin_mul_overflow(threads, sides[axis], &threads) || threads > INT64_MAX)
+        if (ckd_mul(&threads, threads, sides[axis]) || threads > INT64_MAX)
             return pc_fail(PC_ERROR_ARGUMENT,
                            "a grid of %" PRIu64 " x %" PRIu64 " x %" PRIu64
                            " blocks is too large: its count of threads overflows 63 bits",

@@ -8,7 +8,7 @@
 
 static bool is_opencl_file(const char *file_name)
 {
-    const char *extension = file_name ? strrchr(file_name, '.') : NULL;
+    const char *extension = file_name ? strrchr(file_name, '.') : nullptr;
     return extension && strcmp(extension, ".cl") == 0;
 }
 
@@ -72,7 +72,7 @@ static const char *const *pack_list(struct packer *packer, const char *const *li
     const char *const *copy = packer->lists;
     for (; list && *list; list++)
         *packer->lists++ = pack_string(packer, *list);
-    *packer->lists++ = NULL;
+    *packer->lists++ = nullptr;
     return copy;
 }
 
@@ -88,13 +88,13 @@ static size_t measure_list(const char *const *list, size_t *string_bytes)
 struct request *pc_request_copy(const struct request *request)
 {
     size_t string_bytes = 0;
-    measure_list((const char *[]){request->source, request->kernel, request->file_name, NULL},
+    measure_list((const char *[]){request->source, request->kernel, request->file_name, nullptr},
                  &string_bytes);
     size_t items = measure_list(request->defines, &string_bytes);
     items += measure_list(request->include_dirs, &string_bytes);
     struct request *copy = malloc(sizeof *copy + items * sizeof(char *) + string_bytes);
     if (!copy)
-        return NULL;
+        return nullptr;
 
     struct packer packer = {.lists = (const char **)(copy + 1)};
     packer.strings = (char *)(packer.lists + items);
@@ -130,7 +130,7 @@ pc_status pc_emit(char **rewritten, const char *source, const char *name, const 
 {
     if (!rewritten)
         return pc_fail_null("the place for the rewritten source");
-    *rewritten = NULL;
+    *rewritten = nullptr;
     struct target target;
     struct request request;
     struct program *program;

@@ -215,7 +215,7 @@ static pc_status launch_for_a_slice(struct job *job, double *busy_ns)
 {
     pc_status status;
     do {
-        struct backend_outcome outcome = {0};
+        struct backend_outcome outcome = {};
         status = job->variant->program->is_cut ? launch_planned(job, &outcome)
                                                : launch_whole(job, &outcome);
         *busy_ns += fmax(outcome.elapsed_ns, outcome.device_ns);

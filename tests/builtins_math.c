@@ -17,8 +17,8 @@ static uint64_t next_random(uint64_t *state)
 
 static pc_buffer *run_on_samples(const char *source, const void *inputs, size_t checks)
 {
-    pc_buffer *out = test_buffer(8 * checks * SAMPLES, NULL);
-    test_run(test_compile(source, "k", NULL), PC_LAUNCH(.grid = {SAMPLES / 64}, .block = {64}),
+    pc_buffer *out = test_buffer(8 * checks * SAMPLES, nullptr);
+    test_run(test_compile(source, "k", nullptr), PC_LAUNCH(.grid = {SAMPLES / 64}, .block = {64}),
              PC_ARGS(test_buffer(8 * 3 * SAMPLES, inputs), out, checks));
     return out;
 }
@@ -30,7 +30,7 @@ static pc_buffer *run_on_samples(const char *source, const void *inputs, size_t 
 /* ---- Math: x is in (-4, 4), y in (0.1, 4.1) and z in (-1, 1) ---- */
 
 #define SAME(CHECK, call) CHECK(call, call)
-#define PI 3.141592653589793
+constexpr double PI = 3.141592653589793;
 /* clang-format off */
 #define MATH(C)                                                                                   \
     SAME(C, fabs(x)) SAME(C, ceil(x)) SAME(C, floor(x)) SAME(C, trunc(x)) SAME(C, rint(x))        \
@@ -181,9 +181,9 @@ static uint32_t float_toward_zero(uint32_t value)
     return bits_of(nearest > (double)value ? nextafterf(nearest, 0) : nearest);
 }
 
-#define LOW24(x) ((int64_t)((x)&0xffffff) - (((x)&0x800000) << 1))
+#define LOW24(x) ((int64_t)((x) & 0xffffff) - (((x) & 0x800000) << 1))
 #define JOINED ((uint64_t)b << 32 | a)
-#define BYTE(word, n) ((int)((word) >> 8 * (n)&0xff))
+#define BYTE(word, n) ((int)((word) >> 8 * (n) & 0xff))
 #define SIGNED_BYTE(word, n) ((BYTE(word, n) ^ 0x80) - 0x80)
 #define EACH_BYTE(F) \
     (((F(0)) & 0xffLL) | ((F(1)) & 0xffLL) << 8 | ((F(2)) & 0xffLL) << 16 | ((F(3)) & 0xffLL) << 24)
@@ -293,7 +293,7 @@ START_TEST(directed_rounding_works_on_nvidia)
 {
     const char *name = pc_device_get_info(test_device())->name;
     SKIP_UNLESS(strstr(name, "NVIDIA"), "only PTX has arithmetic that rounds up or down");
-    pc_buffer *out = test_buffer(6 * sizeof(double), NULL);
+    pc_buffer *out = test_buffer(6 * sizeof(double), nullptr);
     test_run(test_compile(SOURCE(__global__ void k(double *out, float one) {
                               long long start = clock64() + clock() * 0;
                               out[0] = __fadd_ru(one, 1e-20f);
@@ -303,7 +303,7 @@ START_TEST(directed_rounding_works_on_nvidia)
                               out[4] = __activemask();
                               out[5] = clock64() > start;
                           }),
-                          "k", NULL),
+                          "k", nullptr),
              PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(out, 1));
     const double wanted[] = {1 + 0x1p-23, 1 - 0x1p-24, 0x1p-54, 1 + 0x1p-52, 1, 1};
     const double *got = test_read(out);

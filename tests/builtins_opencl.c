@@ -43,8 +43,8 @@ START_TEST(functions_keep_their_types_and_values)
     const pc_kernel_options *options =
         PC_KERNEL_OPTIONS(.language = PC_LANGUAGE_OPENCL, .no_fused_multiply_add = true);
     const pc_launch *launch = PC_LAUNCH(.grid = {1}, .block = {THREADS});
-    pc_buffer *plain = test_buffer(64ULL * SLOTS * THREADS, NULL);
-    pc_buffer *sliced = test_buffer(64ULL * SLOTS * THREADS, NULL);
+    pc_buffer *plain = test_buffer(64ULL * SLOTS * THREADS, nullptr);
+    pc_buffer *sliced = test_buffer(64ULL * SLOTS * THREADS, nullptr);
     test_run(test_compile_plain(typed_source, "k", options), launch, PC_ARGS(plain));
     test_run(test_compile(typed_source, "k", options), launch, PC_ARGS(sliced));
     test_assert_same_bytes(plain, sliced);
@@ -70,7 +70,7 @@ START_TEST(asynchronous_copies_survive_a_pause)
     int in[80];
     for (int i = 0; i < 80; i++)
         in[i] = i;
-    pc_buffer *out = test_buffer(40 * sizeof(int), NULL);
+    pc_buffer *out = test_buffer(40 * sizeof(int), nullptr);
     test_run(test_compile(source, "k", AS_OPENCL_C), PC_LAUNCH(.grid = {1}, .block = {4, 2}),
              PC_ARGS(out, test_buffer(sizeof in, in), 5));
     const int *got = test_read(out);
@@ -86,14 +86,14 @@ START_TEST(global_ids_start_at_the_offset)
         out[get_global_id(0) - get_global_offset(0)] = get_global_id(0) + 100 * get_global_id(2) + 10 * get_work_dim();
     });
     pc_kernel *kernel = test_compile(source, "k", AS_OPENCL_C);
-    pc_buffer *out = test_buffer(6 * sizeof(uint64_t), NULL);
+    pc_buffer *out = test_buffer(6 * sizeof(uint64_t), nullptr);
     test_run(kernel,
              PC_LAUNCH(.grid = {3, 1, 1}, .block = {2}, .global_offset = {1ULL << 32, 0, 7}),
              PC_ARGS(out));
     const uint64_t *got = test_read(out);
     for (uint64_t i = 0; i < 6; i++)
         ck_assert_uint_eq(got[i], (1ULL << 32) + 730 + i);
-    ASSERT_FAILS(pc_run(test_compile("__global__ void k() {}", "k", NULL),
+    ASSERT_FAILS(pc_run(test_compile("__global__ void k() {}", "k", nullptr),
                         PC_LAUNCH(.grid = {1}, .block = {1}, .global_offset = {1}), PC_NO_ARGS),
                  PC_ERROR_UNSUPPORTED, "global_offset is for OpenCL C");
 }
@@ -101,7 +101,7 @@ END_TEST
 
 START_TEST(images_are_refused)
 {
-    char *text = NULL;
+    char *text = nullptr;
     ASSERT_FAILS(
         pc_emit(&text, "kernel void k(read_only image2d_t in) {}", "k", "opencl", AS_OPENCL_C),
         PC_ERROR_UNSUPPORTED, "images");

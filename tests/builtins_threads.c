@@ -17,7 +17,7 @@ static const char *with_checks(const char *source)
 
 static void run_checks(pc_kernel *kernel)
 {
-    pc_buffer *failed = test_buffer(sizeof(int), NULL);
+    pc_buffer *failed = test_buffer(sizeof(int), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {BLOCKS}, .block = {BLOCK / 4, 4}), PC_ARGS(failed));
     int line = *(int *)test_read(failed);
     ck_assert_msg(!line, "the expectation on the kernel's line %d failed", line);
@@ -31,11 +31,11 @@ static void check_groups(const char *source)
                                      "#include <cooperative_groups/scan.h>\n"
                                      "namespace cg = cooperative_groups;\n#line 1\n%s",
                                      source));
-    pc_kernel *kernel = test_compile(source, "k", NULL);
+    pc_kernel *kernel = test_compile(source, "k", nullptr);
     ck_assert(pc_kernel_get_info(kernel)->loops_pause);
     run_checks(kernel);
     if (!test_on_opencl())
-        run_checks(test_compile_plain(source, "k", NULL));
+        run_checks(test_compile_plain(source, "k", nullptr));
 }
 
 struct totals {
@@ -91,7 +91,7 @@ START_TEST(atomics_work_in_global_and_shared_memory)
     SKIP_UNLESS(pc_device_get_info(test_device())->has_doubles, "the device has no doubles");
     const struct totals start[2] = {{.bits_and = 0xfff}, {.bits_and = 0xfff}};
     pc_buffer *out = test_buffer(sizeof start, start);
-    test_run(test_compile(atomics_source, "k", NULL), PC_LAUNCH(.grid = {1}, .block = {64}),
+    test_run(test_compile(atomics_source, "k", nullptr), PC_LAUNCH(.grid = {1}, .block = {64}),
              PC_ARGS(out));
     const struct totals wanted = {.real64 = 1008,
                                   .sum64 = (64ULL << 32) + 2016,
@@ -134,7 +134,7 @@ START_TEST(shuffles_and_votes_take_every_type)
         "int agree; __syncwarp();\n"
         "EXPECT(__match_all_sync(~0U, me / 40, &agree) == (me < 32 ? ~0U : 0));\n"
         "}");
-    run_checks(test_compile(source, "k", NULL));
+    run_checks(test_compile(source, "k", nullptr));
 }
 END_TEST
 
@@ -161,8 +161,8 @@ START_TEST(dead_ends_mislead_no_thread)
                     "  cells[me] = 60; __syncthreads();"
                     "  int v = cells[31 - me / 2]; out += me; *out += 1; %s *out += v; }",
                     ways[_i]);
-    pc_buffer *buffer = test_buffer(32 * sizeof(int), NULL);
-    test_run(test_compile(source, "k", NULL), PC_LAUNCH(.grid = {1}, .block = {32}),
+    pc_buffer *buffer = test_buffer(32 * sizeof(int), nullptr);
+    test_run(test_compile(source, "k", nullptr), PC_LAUNCH(.grid = {1}, .block = {32}),
              PC_ARGS(buffer, 3));
     const int *out = test_read(buffer), expected[] = {21, 5, 16, 6};
     for (int i = 0; i < 32; i++)
@@ -187,7 +187,7 @@ START_TEST(a_large_helper_sees_the_kernel_s_shared_memory)
                     "EXPECT(walk(steps, me) + walk(steps, 2 * me) == 3 * me + 240);\n"
                     "EXPECT(walk<view>(steps, me) + walk<view>(steps, 2 * me) == 3 * me + 240);\n"
                     "}");
-    run_checks(test_compile(source, "k", NULL));
+    run_checks(test_compile(source, "k", nullptr));
 }
 END_TEST
 
@@ -245,7 +245,7 @@ END_TEST
 
 static const char *printed_by(const char *source, pc_args args)
 {
-    pc_kernel *kernel = test_compile(source, "k", NULL);
+    pc_kernel *kernel = test_compile(source, "k", nullptr);
     const char *path = test_scratch_path("printed");
     FILE *file = fopen(path, "w");
     fflush(stdout);
@@ -292,8 +292,8 @@ END_TEST
 START_TEST(printf_gets_each_driver_s_own_lengths)
 {
     const char *source = SOURCE(__global__ void k(size_t n) { printf("%%zu %zu %hd", n, 1); });
-    char *text = NULL;
-    ASSERT_OK(pc_emit(&text, source, "k", _i ? "opencl" : "cuda", NULL));
+    char *text = nullptr;
+    ASSERT_OK(pc_emit(&text, source, "k", _i ? "opencl" : "cuda", nullptr));
     ck_assert(strstr(test_defer(text, pc_free), _i ? "\"%%zu %lu %hd\"" : "\"%%zu %llu %hd\""));
 }
 END_TEST
@@ -313,9 +313,9 @@ static const char *const refusals[][2] = {
 
 START_TEST(what_opencl_lacks_is_refused_by_name)
 {
-    char *text = NULL;
+    char *text = nullptr;
     const char *source = test_format("__global__ void k(float *x) {\n%s\n}", refusals[_i][0]);
-    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", NULL), PC_ERROR_UNSUPPORTED,
+    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", nullptr), PC_ERROR_UNSUPPORTED,
                  ":2:", refusals[_i][1]);
 }
 END_TEST

@@ -41,8 +41,8 @@ static struct setup set_up(pc_kernel *kernel)
     for (unsigned i = 0; i < 4 * setup.blocks; i++)
         seeds[i] = i * i;
     setup.seeds = test_buffer(4 * setup.blocks * sizeof *seeds, seeds);
-    setup.state = test_buffer(4 * setup.blocks * sizeof *seeds, NULL);
-    setup.rounds_run = test_buffer(sizeof(unsigned), NULL);
+    setup.state = test_buffer(4 * setup.blocks * sizeof *seeds, nullptr);
+    setup.rounds_run = test_buffer(sizeof(unsigned), nullptr);
     ASSERT_OK(pc_kernel_set_variable(kernel, "rounds_run", setup.rounds_run));
     return setup;
 }
@@ -50,7 +50,7 @@ static struct setup set_up(pc_kernel *kernel)
 static pc_kernel *compile_pausing(void)
 {
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
-    return test_compile(source, "stir", NULL);
+    return test_compile(source, "stir", nullptr);
 }
 
 static pc_progress report;
@@ -93,7 +93,7 @@ static void assert_as_unbroken(const struct setup *setup, int jobs)
 {
     struct setup unbroken = set_up(setup->kernel);
     for (int i = 0; i < jobs; i++)
-        ASSERT_OK(run_with(&unbroken, NULL, UINT64_MAX));
+        ASSERT_OK(run_with(&unbroken, nullptr, UINT64_MAX));
     test_assert_same_bytes(setup->state, unbroken.state);
     test_assert_same_bytes(setup->rounds_run, unbroken.rounds_run);
 }
@@ -120,7 +120,7 @@ static void assert_untouched(struct file before)
 START_TEST(a_job_stopped_after_every_few_launches_still_ends_right)
 {
     test_set_mode(_i);
-    pc_kernel *kernel = test_compile(source, "stir", NULL);
+    pc_kernel *kernel = test_compile(source, "stir", nullptr);
     struct setup setup = set_up(kernel);
     uint64_t runs = 0, pauses = 0;
     for (pc_status status; (status = run_for(&setup, 1 + runs % 3)); setup = set_up(kernel)) {
@@ -154,7 +154,7 @@ START_TEST(a_release_that_rewrites_differently_resumes_the_saved_text)
     struct setup earlier = set_up(compile_pausing());
     ASSERT_FAILS(run_for(&earlier, 2), PC_ERROR_CANCELLED, "saved");
     test_set_mode(TEST_MODE_DEFAULT);
-    struct setup later = set_up(test_compile(source, "stir", NULL));
+    struct setup later = set_up(test_compile(source, "stir", nullptr));
     ASSERT_OK(run_for(&later, UINT64_MAX));
     ck_assert_uint_gt(report.block_pauses, 0);
     assert_as_unbroken(&later, 1);
@@ -191,7 +191,7 @@ static void assert_refused(const struct setup *setup, const char *reason)
                  reason);
     ASSERT_OK(pc_checkpoint_remove(checkpoint));
     assert_untouched(before);
-    test_assert_same_bytes(setup->state, test_buffer(pc_buffer_size(setup->state), NULL));
+    test_assert_same_bytes(setup->state, test_buffer(pc_buffer_size(setup->state), nullptr));
 }
 
 static pc_kernel *compile_including(const char *header, pc_kernel_options *options)
@@ -216,14 +216,14 @@ START_TEST(another_computation_is_refused)
     changed.blocks--;
     assert_refused(&changed, "another grid");
     changed = setup;
-    changed.kernel = test_compile(source, "other", NULL);
+    changed.kernel = test_compile(source, "other", nullptr);
     assert_refused(&changed, "another kernel, stir");
     changed = set_up(compile_including("/* two */", PC_KERNEL_OPTIONS()));
     assert_refused(&changed, "another source");
     changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.flush_denormals = true));
     assert_refused(&changed, "another source");
-    changed.kernel =
-        compile_including("/* one */", PC_KERNEL_OPTIONS(.defines = (const char *[]){"A", NULL}));
+    changed.kernel = compile_including(
+        "/* one */", PC_KERNEL_OPTIONS(.defines = (const char *[]){"A", nullptr}));
     assert_refused(&changed, "another source");
     changed.kernel = compile_including("/* one */", PC_KERNEL_OPTIONS(.whole_launch = true));
     assert_refused(&changed, "another source");
@@ -276,9 +276,8 @@ END_TEST
 
 static pc_checkpoint *shared_checkpoint;
 
-static bool start_a_second_job(const pc_progress *progress, void *setup)
+static bool start_a_second_job(const pc_progress *, void *setup)
 {
-    (void)progress;
     ASSERT_FAILS(run_with(setup, shared_checkpoint, 1), PC_ERROR_ARGUMENT, "another job");
     return false;
 }
@@ -299,16 +298,15 @@ START_TEST(jobs_that_could_not_be_resumed_do_not_start)
             node *at = first;
             for (int i = 0; i < steps; i++) at = at->next;
             first->next = at;
-        }), "chase", NULL);
+        }), "chase", nullptr);
     ASSERT_FAILS(pc_run(chase, launch, PC_ARGS(setup.state, 0)), PC_ERROR_UNSUPPORTED,
                  "cannot be checkpointed");
     ASSERT_OK(pc_checkpoint_remove(shared_checkpoint));
 }
 END_TEST
 
-static bool let_go_and_stop(const pc_progress *progress, void *removes)
+static bool let_go_and_stop(const pc_progress *, void *removes)
 {
-    (void)progress;
     ASSERT_OK(removes ? pc_checkpoint_remove(shared_checkpoint)
                       : pc_checkpoint_close(shared_checkpoint));
     return false;
@@ -319,7 +317,7 @@ START_TEST(a_job_keeps_its_checkpoint_alive)
     struct setup setup = set_up(compile_pausing());
     shared_checkpoint = open_checkpoint(0);
     const pc_job_options *job =
-        PC_JOB_OPTIONS(.on_progress = let_go_and_stop, .user = _i ? &setup : NULL,
+        PC_JOB_OPTIONS(.on_progress = let_go_and_stop, .user = _i ? &setup : nullptr,
                        .checkpoint = shared_checkpoint);
     ASSERT_FAILS(pc_run(setup.kernel, PC_LAUNCH(.grid = {1}, .block = {4}, .job = job),
                         PC_ARGS(setup.state, setup.seeds, setup.state, 4)),
@@ -330,9 +328,8 @@ END_TEST
 
 static struct rlimit file_size_limit;
 
-static bool fill_the_disk(const pc_progress *progress, void *user)
+static bool fill_the_disk(const pc_progress *, void *)
 {
-    (void)progress, (void)user;
     (void)signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, file_size_limit.rlim_max});
     return false;

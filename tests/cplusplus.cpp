@@ -4,11 +4,11 @@
 #include <type_traits>
 #include <vector>
 
-static_assert(sizeof(pc_count) == sizeof(uint64_t) && std::is_standard_layout<pc_launch>::value &&
+static_assert(sizeof(pc_count) == sizeof(uint64_t) && std::is_standard_layout_v<pc_launch> &&
                   sizeof(pc_any_arg) == sizeof(pc_arg),
               "C++ must lay the structs out as C does");
-static_assert(!std::is_convertible<float *, pc_any_arg>::value &&
-                  !std::is_convertible<void *, pc_any_arg>::value,
+static_assert(!std::is_convertible_v<float *, pc_any_arg> &&
+                  !std::is_convertible_v<void *, pc_any_arg>,
               "a pointer to host memory must not compile");
 
 START_TEST(the_macros_work_as_in_c)

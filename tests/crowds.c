@@ -70,9 +70,9 @@ START_TEST(blocks_that_wait_for_earlier_ones_are_not_starved)
                      "  unsigned before = 1;"
                      "  while (blockIdx.x && !(before = atomicOr(sums + blockIdx.x - 1, 0))) {}"
                      "  atomicOr(sums + blockIdx.x, before + 1); }",
-                     "k", NULL);
+                     "k", nullptr);
     enum { BLOCKS = 400 };
-    pc_buffer *sums = test_buffer(BLOCKS * sizeof(unsigned), NULL);
+    pc_buffer *sums = test_buffer(BLOCKS * sizeof(unsigned), nullptr);
     test_run(kernel,
              PC_LAUNCH(.grid = {BLOCKS}, .block = {1},
                        .job = PC_JOB_OPTIONS(.slice_ms = 0.2, .timeout_seconds = 100)),

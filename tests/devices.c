@@ -28,11 +28,11 @@ END_TEST
 
 START_TEST(auto_prefers_a_gpu_and_every_backend_explains_itself)
 {
-    const pc_device_info *first_gpu = NULL;
+    const pc_device_info *first_gpu = nullptr;
     const pc_backend_info *backend;
-    test_set_environment("PORTCOMPUTE_DEVICE", NULL);
+    test_set_environment("PORTCOMPUTE_DEVICE", nullptr);
     for (size_t i = 0; (backend = pc_backend_get(i)); i++) {
-        ck_assert((backend->problem != NULL) == (backend->device_count == 0));
+        ck_assert((backend->problem != nullptr) == (backend->device_count == 0));
         for (size_t j = 0; j < backend->device_count; j++)
             if (!first_gpu && backend->devices[j]->is_gpu)
                 first_gpu = backend->devices[j];
@@ -41,7 +41,7 @@ START_TEST(auto_prefers_a_gpu_and_every_backend_explains_itself)
             ASSERT_FAILS(pc_device_open(&device, PC_DEVICE_OPTIONS(.backend = backend->name)),
                          PC_ERROR_UNAVAILABLE, backend->name, backend->problem);
     }
-    const pc_device_info *chosen = opened_by("auto", NULL);
+    const pc_device_info *chosen = opened_by("auto", nullptr);
     ck_assert(chosen == first_gpu || !first_gpu);
 }
 END_TEST
@@ -57,7 +57,7 @@ START_TEST(a_device_that_is_not_there_is_refused_with_the_choices)
                  PC_ERROR_UNAVAILABLE, "\"abacus\"", info->name);
     ASSERT_FAILS(pc_device_open(&device, PC_DEVICE_OPTIONS(.device = "99")), PC_ERROR_UNAVAILABLE,
                  "\"99\"");
-    ASSERT_FAILS(pc_device_open(NULL, NULL), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(pc_device_open(nullptr, nullptr), PC_ERROR_ARGUMENT, "NULL");
 }
 END_TEST
 
@@ -79,7 +79,7 @@ START_TEST(a_bad_variable_is_named)
 {
     pc_device *device;
     test_set_environment(bad_variables[_i].name, bad_variables[_i].value);
-    ASSERT_FAILS(pc_device_open(&device, NULL), bad_variables[_i].status, bad_variables[_i].name,
+    ASSERT_FAILS(pc_device_open(&device, nullptr), bad_variables[_i].status, bad_variables[_i].name,
                  bad_variables[_i].value);
 }
 END_TEST
@@ -112,7 +112,7 @@ START_TEST(structs_of_other_releases_are_understood)
     pc_device_options older = {.struct_size = offsetof(pc_device_options, device), .device = "99"};
     ASSERT_OK(pc_device_open(&device, &older));
     pc_device_close(device);
-    ASSERT_FAILS(pc_device_open(&device, &(pc_device_options){0}), PC_ERROR_ARGUMENT,
+    ASSERT_FAILS(pc_device_open(&device, &(pc_device_options){}), PC_ERROR_ARGUMENT,
                  "PC_DEVICE_OPTIONS");
 }
 END_TEST
@@ -122,7 +122,7 @@ static int live_attachments;
 static pc_status attach_buffer(void **data, pc_device *device, const void *key)
 {
     pc_buffer *buffer;
-    pc_status status = pc_buffer_create(&buffer, device, *(const uint64_t *)key, NULL);
+    pc_status status = pc_buffer_create(&buffer, device, *(const uint64_t *)key, nullptr);
     live_attachments += !status;
     *data = buffer;
     return status;
@@ -139,7 +139,7 @@ START_TEST(attachments_last_until_the_device_closes_and_buffers_longer)
     static const uint64_t good_size = 8, bad_size = 0;
     pc_device *device;
     void *first, *second;
-    ASSERT_OK(pc_device_open(&device, NULL));
+    ASSERT_OK(pc_device_open(&device, nullptr));
     ASSERT_OK(pc_device_attachment(&first, device, &good_size, attach_buffer, detach_buffer));
     ASSERT_OK(pc_device_attachment(&second, device, &good_size, attach_buffer, detach_buffer));
     ck_assert_ptr_eq(first, second);
@@ -163,13 +163,13 @@ START_TEST(copies_and_fills_stay_within_their_range)
     pc_buffer *buffer = test_buffer(11, "0123456789");
     ASSERT_OK(pc_buffer_write(buffer, 1, 3, "abc"));
     ASSERT_OK(pc_buffer_zero(buffer, 5, 3));
-    ASSERT_OK(pc_buffer_write(buffer, 11, 0, NULL));
+    ASSERT_OK(pc_buffer_write(buffer, 11, 0, nullptr));
     char byte;
     ASSERT_FAILS(pc_buffer_write(buffer, 9, 3, "abc"), PC_ERROR_ARGUMENT, "offset 9", "11 bytes");
     ASSERT_FAILS(pc_buffer_read(buffer, UINT64_MAX, 2, &byte), PC_ERROR_ARGUMENT, "pass the end");
     ASSERT_FAILS(pc_buffer_zero(buffer, 2, UINT64_MAX), PC_ERROR_ARGUMENT, "pass the end");
-    ASSERT_FAILS(pc_buffer_read(buffer, 0, 1, NULL), PC_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(pc_buffer_read(NULL, 0, 1, &byte), PC_ERROR_ARGUMENT, "the buffer is NULL");
+    ASSERT_FAILS(pc_buffer_read(buffer, 0, 1, nullptr), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(pc_buffer_read(nullptr, 0, 1, &byte), PC_ERROR_ARGUMENT, "the buffer is NULL");
     ck_assert_mem_eq(test_read(buffer), ((char[]){'0', 'a', 'b', 'c', '4', 0, 0, 0, '8', '9'}), 10);
 }
 END_TEST
@@ -227,10 +227,10 @@ START_TEST(freed_memory_is_reused_zeroed_and_bounded)
 {
     ration_memory(SIZE_MAX);
     create_and_destroy(7, "secret");
-    ck_assert_mem_eq(test_read(test_buffer(7, NULL)), (char[7]){0}, 7);
+    ck_assert_mem_eq(test_read(test_buffer(7, nullptr)), (char[7]){}, 7);
     ck_assert_uint_eq(allocations, 1);
     for (uint64_t bytes = 8; bytes < 200; bytes++)
-        create_and_destroy(bytes, NULL);
+        create_and_destroy(bytes, nullptr);
     ck_assert_uint_eq(live_allocations, 1 + CACHED_ALLOCATIONS);
 }
 END_TEST
@@ -238,12 +238,12 @@ END_TEST
 START_TEST(the_cache_is_given_up_before_memory_runs_out)
 {
     ration_memory(2);
-    create_and_destroy(100, NULL);
-    create_and_destroy(200, NULL);
-    test_buffer(300, NULL);
-    pc_buffer *kept = test_buffer(400, NULL);
+    create_and_destroy(100, nullptr);
+    create_and_destroy(200, nullptr);
+    test_buffer(300, nullptr);
+    pc_buffer *kept = test_buffer(400, nullptr);
     pc_buffer *buffer;
-    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 500, NULL), PC_ERROR_MEMORY,
+    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 500, nullptr), PC_ERROR_MEMORY,
                  "no memory left", "500 bytes");
     ck_assert_ptr_null(buffer);
     ASSERT_OK(pc_buffer_write(kept, 0, 3, "abc"));
@@ -253,10 +253,11 @@ END_TEST
 START_TEST(impossible_sizes_are_refused)
 {
     pc_buffer *buffer;
-    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 0, NULL), PC_ERROR_ARGUMENT, "zero");
-    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), UINT64_MAX, NULL), PC_ERROR_MEMORY,
+    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 0, nullptr), PC_ERROR_ARGUMENT, "zero");
+    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), UINT64_MAX, nullptr), PC_ERROR_MEMORY,
                  "18446744073709551615 bytes", "limit");
-    ASSERT_FAILS(pc_buffer_create(&buffer, NULL, 1, NULL), PC_ERROR_ARGUMENT, "device is NULL");
+    ASSERT_FAILS(pc_buffer_create(&buffer, nullptr, 1, nullptr), PC_ERROR_ARGUMENT,
+                 "device is NULL");
     pc_buffer_destroy(buffer);
 }
 END_TEST

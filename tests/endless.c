@@ -8,7 +8,7 @@ static pc_kernel *compile_loop(const char *loop)
         test_format("__global__ void k(volatile unsigned *x, int n, unsigned long long huge) {\n"
                     "__shared__ int tile[64]; tile[threadIdx.x] = n;\n%s\n}",
                     loop),
-        "k", NULL);
+        "k", nullptr);
 }
 
 static pc_status run(pc_kernel *kernel, int n, uint64_t huge, double timeout_seconds)
@@ -16,7 +16,7 @@ static pc_status run(pc_kernel *kernel, int n, uint64_t huge, double timeout_sec
     return pc_run(kernel,
                   PC_LAUNCH(.grid = {3}, .block = {64},
                             .job = PC_JOB_OPTIONS(.timeout_seconds = timeout_seconds)),
-                  PC_ARGS(test_buffer(sizeof(unsigned), NULL), n, huge));
+                  PC_ARGS(test_buffer(sizeof(unsigned), nullptr), n, huge));
 }
 
 START_TEST(a_bound_out_of_reach_fails_at_once)

@@ -38,10 +38,9 @@ static void wait_to_the_end(struct backend_context *context, struct backend_outc
     while (outcome->is_running);
 }
 
-static pc_status wait_and_fail(struct backend_context *context, double expected_ns,
+static pc_status wait_and_fail(struct backend_context *context, double,
                                struct backend_outcome *outcome)
 {
-    (void)expected_ns;
     wait_to_the_end(context, outcome);
     outcome->elapsed_ns = 2.01e9;
     context->damage = mishap->damage;
@@ -54,7 +53,7 @@ START_TEST(an_error_belongs_to_its_launch_and_later_calls_recall_it)
     calls->wait = wait_and_fail;
     mishap = &mishaps[_i];
     pc_kernel *add = compile("add");
-    pc_buffer *total = test_buffer(sizeof(int), NULL);
+    pc_buffer *total = test_buffer(sizeof(int), nullptr);
     ASSERT_FAILS(pc_run(add, THREE_BLOCKS, PC_ARGS(total)), mishap->status, "kernel add",
                  "blocks 4 to 6 of 10", "2.01 s", "the driver's story", mishap->outlook);
     calls->wait = test_real_backend->wait;
@@ -64,26 +63,23 @@ START_TEST(an_error_belongs_to_its_launch_and_later_calls_recall_it)
     }
     pc_kernel *kernel;
     pc_buffer *buffer;
-    ASSERT_FAILS(pc_buffer_read(total, 0, 1, &(char){0}), PC_ERROR_DEVICE_LOST, "kernel add",
+    ASSERT_FAILS(pc_buffer_read(total, 0, 1, &(char){}), PC_ERROR_DEVICE_LOST, "kernel add",
                  "the driver's story", mishap->outlook);
     ASSERT_FAILS(pc_run(add, THREE_BLOCKS, PC_ARGS(total)), PC_ERROR_DEVICE_LOST, "story");
-    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 1, NULL), PC_ERROR_DEVICE_LOST, "story");
-    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), source, "add", NULL),
+    ASSERT_FAILS(pc_buffer_create(&buffer, test_device(), 1, nullptr), PC_ERROR_DEVICE_LOST,
+                 "story");
+    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), source, "add", nullptr),
                  PC_ERROR_DEVICE_LOST, "story");
 }
 END_TEST
 
-static pc_status submit_nothing(struct backend_context *context,
-                                const struct backend_launch *launch)
+static pc_status submit_nothing(struct backend_context *, const struct backend_launch *)
 {
-    (void)context, (void)launch;
     return PC_OK;
 }
 
-static pc_status wait_for_nothing(struct backend_context *context, double expected_ns,
-                                  struct backend_outcome *outcome)
+static pc_status wait_for_nothing(struct backend_context *, double, struct backend_outcome *outcome)
 {
-    (void)context, (void)expected_ns;
     *outcome = (struct backend_outcome){.elapsed_ns = 20e9, .device_ns = 20e9};
     return PC_OK;
 }
@@ -92,7 +88,7 @@ START_TEST(a_dropped_launch_is_noticed_even_when_it_should_be_short)
 {
     struct backend *calls = test_interpose();
     pc_kernel *add = compile("add");
-    pc_buffer *total = test_buffer(sizeof(int), NULL);
+    pc_buffer *total = test_buffer(sizeof(int), nullptr);
     for (int earlier_jobs = 1; earlier_jobs <= 2; earlier_jobs++) {
         for (int i = 0; i < earlier_jobs; i++)
             ASSERT_OK(pc_run(add, THREE_BLOCKS, PC_ARGS(total)));
@@ -149,11 +145,9 @@ static long steps_taken, steps_to_take;
 static volatile sig_atomic_t has_launched;
 
 /* By the clock a week has passed, as if the process had been stopped. */
-static pc_status wait_late(struct backend_context *context, double expected_ns,
-                           struct backend_outcome *outcome)
+static pc_status wait_late(struct backend_context *context, double, struct backend_outcome *outcome)
 {
     static struct backend_outcome real;
-    (void)expected_ns;
     if (!steps_taken)
         wait_to_the_end(context, &real);
     has_launched = true;
@@ -173,9 +167,9 @@ START_TEST(a_late_launch_is_abandoned_only_for_a_reason)
     steps_to_take = (long)(late_launches[_i].late_seconds * 1e9 / WAIT_STEP_NS);
     enum wish wish = late_launches[_i].wish;
     const pc_job_options *job = PC_JOB_OPTIONS(.timeout_seconds = wish == TIME_UP ? 1e-9 : 0,
-                                               .cancel = wish == CANCEL ? &has_launched : NULL);
+                                               .cancel = wish == CANCEL ? &has_launched : nullptr);
     pc_status status = pc_run(add, PC_LAUNCH(.grid = {1}, .block = {1}, .job = job),
-                              PC_ARGS(test_buffer(sizeof(int), NULL)));
+                              PC_ARGS(test_buffer(sizeof(int), nullptr)));
     if (late_launches[_i].status)
         ASSERT_FAILS(status, late_launches[_i].status, "kernel add",
                      wish ? "abandoned" : "never returned", "restart the program");
@@ -188,7 +182,7 @@ START_TEST(the_slice_stays_well_under_a_watchdog)
 {
     test_interpose()->submit = submit_noting;
     pc_kernel *sum = compile("sum");
-    const pc_args args = PC_ARGS(test_buffer(sizeof(int), NULL), 1);
+    const pc_args args = PC_ARGS(test_buffer(sizeof(int), nullptr), 1);
     const pc_launch *launch =
         PC_LAUNCH(.grid = {1}, .block = {1}, .job = PC_JOB_OPTIONS(.slice_ms = 5000));
     SKIP_UNLESS(test_device()->info->has_clock, "the device has no clock");
@@ -210,7 +204,7 @@ END_TEST
 START_TEST(a_failed_assertion_is_quoted_and_the_device_goes_on)
 {
     pc_kernel *sum = compile("sum");
-    pc_buffer *totals = test_buffer(10 * sizeof(int), NULL);
+    pc_buffer *totals = test_buffer(10 * sizeof(int), nullptr);
     ASSERT_FAILS(pc_run(sum, THREE_BLOCKS, PC_ARGS(totals, 13)), PC_ERROR_FAULT, "failures.cu:6",
                  "kernel sum", "`n != 13 && \"unlucky\\t½\"`");
     ASSERT_OK(pc_buffer_zero(totals, 0, pc_buffer_size(totals)));
@@ -235,7 +229,7 @@ START_TEST(a_nearly_full_device_pauses_fewer_blocks_at_once)
     struct backend *calls = test_interpose();
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
     pc_kernel *sum = compile("sum");
-    pc_buffer *totals = test_buffer(BLOCKS * sizeof(int), NULL);
+    pc_buffer *totals = test_buffer(BLOCKS * sizeof(int), nullptr);
     const pc_launch *launch = PC_LAUNCH(.grid = {BLOCKS}, .block = {1});
     calls->allocate = allocate_little;
     largest_pause_area = 16;

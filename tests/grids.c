@@ -48,7 +48,7 @@ static pc_progress check_visits(pc_kernel *visit, const pc_launch *launch, unsig
         launch->block_count ? launch->block_count : product(launch->grid) - launch->first_block;
     uint64_t first = launch->first_block * product(launch->block);
     uint64_t count = blocks * product(launch->block);
-    pc_buffer *buffer = test_buffer((count + SPARE_CELLS) * sizeof(uint64_t), NULL);
+    pc_buffer *buffer = test_buffer((count + SPARE_CELLS) * sizeof(uint64_t), nullptr);
     pc_progress report = test_run(visit, launch, PC_ARGS(buffer, first, turns));
     ck_assert_uint_eq(report.blocks_done, blocks);
     ck_assert_uint_eq(report.blocks_total, blocks);
@@ -87,7 +87,7 @@ static void check_shapes(pc_kernel *visit)
 START_TEST(cuda_c_sees_the_whole_grid)
 {
     test_set_mode(_i);
-    check_shapes(test_compile(visit_cuda, "visit", NULL));
+    check_shapes(test_compile(visit_cuda, "visit", nullptr));
 }
 END_TEST
 
@@ -107,7 +107,7 @@ END_TEST
 START_TEST(the_slice_length_changes_nothing)
 {
     test_set_mode(_i ? TEST_MODE_NO_CLOCK : TEST_MODE_DEFAULT);
-    pc_kernel *visit = test_compile(visit_cuda, "visit", NULL);
+    pc_kernel *visit = test_compile(visit_cuda, "visit", nullptr);
     uint64_t rows = test_on_gpu() ? 500 : 20;
     const double slices_ms[] = {1e-6, 0.02, 0.3, 1000};
     for (size_t i = 0; i < COUNT(slices_ms); i++) {
@@ -122,7 +122,7 @@ END_TEST
 START_TEST(tiny_blocks_keep_their_own_indices)
 {
     test_set_mode(_i ? TEST_MODE_ALWAYS_PAUSE : TEST_MODE_DEFAULT);
-    pc_kernel *visit = test_compile(visit_cuda, "visit", NULL);
+    pc_kernel *visit = test_compile(visit_cuda, "visit", nullptr);
     uint64_t rows = 4100 * (uint64_t)pc_device_get_info(test_device())->compute_units + 1;
     check_visits(visit, PC_LAUNCH(.grid = {1, rows < 70001 ? 70001 : rows}, .block = {1}), 1);
     check_visits(visit, PC_LAUNCH(.grid = {3, rows / 8}, .block = {3, 2}, .first_block = 2), 1);
@@ -137,9 +137,9 @@ START_TEST(a_block_one_thread_wide_runs_each_thread_once)
                      "  int me = threadIdx.y + threadIdx.z, *cell = cells + blockIdx.x * 4 + me;"
                      "  *cell += 10 * blockDim.y + me;"
                      "  if (swaps) { row[me] = *cell; __syncthreads(); *cell = row[3 - me]; } }",
-                     "k", NULL);
+                     "k", nullptr);
     for (unsigned tall = 1; tall <= 4; tall += 3) {
-        pc_buffer *buffer = test_buffer(8 * sizeof(int), NULL);
+        pc_buffer *buffer = test_buffer(8 * sizeof(int), nullptr);
         test_run(kernel, PC_LAUNCH(.grid = {2}, .block = {1, tall, 4 / tall}), PC_ARGS(buffer, 1));
         const int *cells = test_read(buffer);
         for (unsigned i = 0; i < 8; i++)
@@ -155,9 +155,9 @@ START_TEST(over_four_billion_threads_all_run)
         __global__ void tally(unsigned *counts) {
             unsigned long long me = (unsigned long long)blockIdx.x * blockDim.x + threadIdx.x;
             if (me % 256 == 255) atomicAdd(&counts[me >> 20], 1);
-        }), "tally", NULL);
+        }), "tally", nullptr);
     enum { COUNTS = 5000, BLOCKS_A_COUNT = (1 << 20) / 256 };
-    pc_buffer *buffer = test_buffer(COUNTS * sizeof(unsigned), NULL);
+    pc_buffer *buffer = test_buffer(COUNTS * sizeof(unsigned), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {(uint64_t)COUNTS * BLOCKS_A_COUNT}, .block = {256}),
              PC_ARGS(buffer));
     const unsigned *counts = test_read(buffer);

@@ -11,7 +11,7 @@ export LD_LIBRARY_PATH="$LIBDIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 # build_and_run FLAGS
 build_and_run() {
     # shellcheck disable=SC2086 # lists of words
-    $CC -std=c11 -Wall -Wextra -Werror -o scale "$examples/scale.c" $1
+    $CC -std=c23 -Wall -Wextra -Werror -o scale "$examples/scale.c" $1
     assert_equal "$(./scale)" "2 4 6 8"
 }
 
@@ -31,13 +31,28 @@ test_static() {
 }
 
 test_cmake() {
-    command -v cmake >/dev/null || skip "CMake is not installed"
+    head -n 1 "$examples/CMakeLists.txt" >minimum.cmake
+    cmake -P minimum.cmake 2>/dev/null || skip "nothing here meets $(cat minimum.cmake)"
     cmake -S "$examples" -B . >/dev/null
     cmake --build . >/dev/null
     assert_equal "$(./scale)" "2 4 6 8"
     [ -f "$LIBDIR/libportcompute.a" ] || return 0
     assert_equal "$(./scale_static)" "2 4 6 8"
     assert_equal "$(ldd scale_static | grep portcompute)" ""
+}
+
+test_the_headers_suit_older_programs() {
+    cat >older.c <<'END'
+#include <portcompute_workloads.h>
+pc_status launch(pc_kernel *kernel, pc_buffer *x, int n)
+{
+    return pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {32}), PC_ARGS(x, NULL, 2.0f, n));
+}
+END
+    for language in "c -std=c11" "c++ -std=c++11"; do
+        # shellcheck disable=SC2086 # lists of words
+        $CC -x $language -Wall -Wextra -Wpedantic -Werror -I"$INCLUDEDIR" -fsyntax-only older.c
+    done
 }
 
 # A program built for another release, whose pc_launch has a field less or more.

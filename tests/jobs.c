@@ -26,7 +26,7 @@ static pc_kernel *compile(const char *name)
 
 static pc_buffer *closed_gate(void)
 {
-    return test_buffer(3 * sizeof(int), NULL);
+    return test_buffer(3 * sizeof(int), nullptr);
 }
 
 static void open_gate(pc_buffer *gate)
@@ -74,10 +74,10 @@ START_TEST(a_job_runs_in_the_background_and_lets_copies_through)
     test_set_mode(_i);
     pc_buffer *gate = closed_gate();
     pc_job *job = start_lingering(compile("linger"), gate);
-    ck_assert(!pc_job_poll(job, NULL) && !got_through(gate));
+    ck_assert(!pc_job_poll(job, nullptr) && !got_through(gate));
     open_gate(gate);
     ASSERT_OK(pc_job_wait(job));
-    pc_progress progress = {0};
+    pc_progress progress = {};
     ck_assert(pc_job_poll(job, &progress) && got_through(gate));
     ck_assert(progress.fraction == 1 && progress.seconds_left == 0 && progress.blocks_done == 1);
     ck_assert(progress.block_pauses >= 2 && progress.pause_bytes > 0);
@@ -91,9 +91,9 @@ START_TEST(a_job_keeps_what_it_needs_alive)
     pc_kernel *linger;
     pc_buffer *gate;
     pc_job *job;
-    ASSERT_OK(pc_device_open(&device, NULL));
-    ASSERT_OK(pc_kernel_compile(&linger, device, source, "linger", NULL));
-    ASSERT_OK(pc_buffer_create(&gate, device, 3 * sizeof(int), NULL));
+    ASSERT_OK(pc_device_open(&device, nullptr));
+    ASSERT_OK(pc_kernel_compile(&linger, device, source, "linger", nullptr));
+    ASSERT_OK(pc_buffer_create(&gate, device, 3 * sizeof(int), nullptr));
     ASSERT_OK(pc_job_start(&job, linger, ONE_THREAD(), GATE_ARGS(gate)));
     pc_device_close(device);
     pc_kernel_destroy(linger);
@@ -107,9 +107,8 @@ struct own_job {
     pc_status waited;
 };
 
-static bool wait_and_destroy(const pc_progress *progress, void *user)
+static bool wait_and_destroy(const pc_progress *, void *user)
 {
-    (void)progress;
     struct own_job *own = user;
     own->waited = pc_job_wait(own->job);
     pc_job_destroy(own->job);
@@ -145,16 +144,16 @@ START_TEST(a_forked_child_is_refused_and_can_release_what_it_inherited)
         pc_job *own;
         alarm(60);
         bool is_refused =
-            is_refused_after_fork(pc_device_open(&device, NULL)) &&
+            is_refused_after_fork(pc_device_open(&device, nullptr)) &&
             is_refused_after_fork(pc_job_start(&own, linger, ONE_THREAD(), GATE_ARGS(gate))) &&
             is_refused_after_fork(pc_buffer_zero(gate, 0, 1)) &&
             is_refused_after_fork(pc_run(linger, ONE_THREAD(), GATE_ARGS(gate))) &&
-            is_refused_after_fork(pc_job_wait(job)) && pc_job_poll(job, NULL);
+            is_refused_after_fork(pc_job_wait(job)) && pc_job_poll(job, nullptr);
         pc_job_destroy(job);
         pc_buffer_destroy(gate);
         pc_kernel_destroy(linger);
         test_close_device();
-        execlp(is_refused ? "true" : "false", "verdict", NULL);
+        execlp(is_refused ? "true" : "false", "verdict", nullptr);
         _exit(EXIT_FAILURE);
     }
     int status = -1;
@@ -192,7 +191,7 @@ START_TEST(cancelling_names_the_loop_and_launches_nothing_more)
     pc_buffer *gate = closed_gate();
     volatile sig_atomic_t flag = 0;
     for (int by_flag = 0; by_flag < 2; by_flag++) {
-        struct watcher watcher = {.stop_at = 3, .flag = by_flag ? &flag : NULL};
+        struct watcher watcher = {.stop_at = 3, .flag = by_flag ? &flag : nullptr};
         pc_progress report = PC_PROGRESS_INIT;
         const pc_launch *launch =
             ONE_THREAD(.on_progress = watch, .user = &watcher, .cancel = &flag, .report = &report);
@@ -221,7 +220,7 @@ END_TEST
 START_TEST(progress_rises_and_has_an_estimate)
 {
     test_set_mode(TEST_MODE_ALWAYS_PAUSE);
-    struct watcher watcher = {0};
+    struct watcher watcher = {};
     const pc_job_options *job = PC_JOB_OPTIONS(.on_progress = watch, .user = &watcher);
     test_run(compile("linger"), PC_LAUNCH(.grid = {20000}, .block = {1}, .job = job),
              PC_ARGS(closed_gate(), 3));
@@ -270,7 +269,7 @@ START_TEST(a_short_job_waits_for_one_slice_of_a_long_one)
     shared_device = test_device();
     test_knobs()->zero_slice = true;
     pc_kernel *add = compile("add");
-    pc_buffer *total = test_buffer(sizeof(int), NULL);
+    pc_buffer *total = test_buffer(sizeof(int), nullptr);
     pc_job *job = start_lingering(compile("linger"), closed_gate());
     for (int i = 0; i < SHORT_JOBS; i++)
         ASSERT_OK(pc_run(add, ONE_THREAD(), PC_ARGS(total, 1)));
@@ -308,7 +307,7 @@ static void *add_repeatedly(void *argument)
     struct worker *worker = argument;
     for (int i = 0; i < ROUNDS && !worker->status; i++)
         worker->status = add_once(worker);
-    return NULL;
+    return nullptr;
 }
 
 static void run_workers(struct worker workers[WORKERS], void *(*work)(void *worker))
@@ -336,25 +335,25 @@ END_TEST
 static void *run_growing_grids_alone(void *argument)
 {
     struct worker *worker = argument;
-    pc_buffer *total = NULL;
-    pc_status status = pc_device_open(&worker->device, NULL);
+    pc_buffer *total = nullptr;
+    pc_status status = pc_device_open(&worker->device, nullptr);
     if (!status)
         status = pc_kernel_compile(&worker->add, worker->device, source, "add",
                                    PC_KERNEL_OPTIONS(.whole_launch = true));
     if (!status)
-        status = pc_buffer_create(&total, worker->device, sizeof(int), NULL);
+        status = pc_buffer_create(&total, worker->device, sizeof(int), nullptr);
     for (uint64_t blocks = 1; blocks < 20000 && !status; blocks += 7)
         status = pc_run(worker->add, PC_LAUNCH(.grid = {blocks}, .block = {1}), PC_ARGS(total, 0));
     pc_buffer_destroy(total);
     pc_kernel_destroy(worker->add);
     pc_device_close(worker->device);
     worker->status = status;
-    return NULL;
+    return nullptr;
 }
 
 START_TEST(threads_each_open_the_device_and_run_the_same_kernel)
 {
-    run_workers((struct worker[WORKERS]){0}, run_growing_grids_alone);
+    run_workers((struct worker[WORKERS]){}, run_growing_grids_alone);
 }
 END_TEST
 
@@ -377,8 +376,8 @@ static pc_status zero_counting(struct backend_context *context, device_memory me
 /* Linux's count of the pages in memory; 0 elsewhere. */
 static size_t resident_pages(void)
 {
-    char *sizes = pc_file_read("/proc/self/statm", NULL);
-    size_t pages = sizes ? strtoul(strchr(sizes, ' '), NULL, 10) : 0;
+    char *sizes = pc_file_read("/proc/self/statm", nullptr);
+    size_t pages = sizes ? strtoul(strchr(sizes, ' '), nullptr, 10) : 0;
     free(sizes);
     return pages;
 }
@@ -390,7 +389,7 @@ START_TEST(a_hundred_thousand_jobs_take_no_more_memory_than_a_few)
     calls->allocate = allocate_counting;
     calls->zero = zero_counting;
     struct worker worker = {.device = test_device(), .add = compile("add"), .step = 1};
-    pc_buffer *total = test_buffer(sizeof(int), NULL);
+    pc_buffer *total = test_buffer(sizeof(int), nullptr);
     size_t pages = 0;
     for (int i = -WARM_UP; i < JOBS && !worker.status; i++) {
         if (i == 0) {

@@ -87,8 +87,8 @@ static const struct failing refusals[] = {
 
 static void assert_fails(const struct failing *failing, pc_status status)
 {
-    char *text = NULL;
-    ASSERT_FAILS(pc_emit(&text, failing->source, "k", "opencl", NULL), status, failing->line,
+    char *text = nullptr;
+    ASSERT_FAILS(pc_emit(&text, failing->source, "k", "opencl", nullptr), status, failing->line,
                  failing->message);
 }
 
@@ -107,16 +107,16 @@ END_TEST
 START_TEST(an_overloaded_kernel_is_not_handed_to_nvrtc)
 {
     const char *source = KERNEL("asm(\"\");") "__global__ void k(float *p) {}";
-    char *text = NULL;
-    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", NULL), PC_ERROR_UNSUPPORTED, "two kernels");
-    ASSERT_FAILS(pc_emit(&text, source, "k(int *)", "cuda", NULL), PC_ERROR_UNSUPPORTED,
+    char *text = nullptr;
+    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", nullptr), PC_ERROR_UNSUPPORTED, "two kernels");
+    ASSERT_FAILS(pc_emit(&text, source, "k(int *)", "cuda", nullptr), PC_ERROR_UNSUPPORTED,
                  "inline assembly");
 }
 END_TEST
 
 START_TEST(opencl_c_keeps_its_own_rules)
 {
-    char *text = NULL;
+    char *text = nullptr;
     ASSERT_FAILS(pc_emit(&text, "kernel void k(global int *g) {\nlocal int *l = g; }", "k",
                          "opencl", AS_OPENCL_C),
                  PC_ERROR_COMPILE, ":2:", "'__global int *' to '__local int *'");
@@ -148,8 +148,8 @@ static pc_status emit_nest(int index, size_t count)
     const char *source = test_format(KERNEL("%s%s%s%s;"), nests[index].start,
                                      test_repeated(nests[index].open, count), nests[index].middle,
                                      test_repeated(nests[index].close, count));
-    char *text = NULL;
-    pc_status status = pc_emit(&text, source, "k", "opencl", NULL);
+    char *text = nullptr;
+    pc_status status = pc_emit(&text, source, "k", "opencl", nullptr);
     pc_free(text);
     return status;
 }
@@ -168,8 +168,8 @@ START_TEST(constants_that_need_no_folding_cost_nothing)
         "constexpr __device__ int slow() { int n = 0; while (n < 100000000) n++; "
         "return n; }" KERNEL("const int n = slow(); *p = n; %s"),
         test_repeated("1,", 100000), test_repeated("{ const int x = table[*p]; *p = x; }", 100));
-    char *text = NULL;
-    ASSERT_OK(pc_emit(&text, source, "k", "opencl", NULL));
+    char *text = nullptr;
+    ASSERT_OK(pc_emit(&text, source, "k", "opencl", nullptr));
     pc_free(text);
 }
 END_TEST
@@ -187,8 +187,9 @@ static const char *const runaways[] = {
 
 START_TEST(templates_and_constants_have_a_limit)
 {
-    char *text = NULL;
-    ASSERT_FAILS(pc_emit(&text, runaways[_i], "k", "opencl", NULL), PC_ERROR_COMPILE, "the limit");
+    char *text = nullptr;
+    ASSERT_FAILS(pc_emit(&text, runaways[_i], "k", "opencl", nullptr), PC_ERROR_COMPILE,
+                 "the limit");
 }
 END_TEST
 

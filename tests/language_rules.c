@@ -52,12 +52,12 @@ START_TEST(kernel_passes_its_own_checks)
     SKIP_UNLESS(!kernels[_i].needs_doubles || pc_device_get_info(test_device())->has_doubles,
                 "the device has no doubles");
     /* On CUDA, what the parser refuses would otherwise still run. */
-    char *translated = NULL;
-    ASSERT_OK(pc_emit(&translated, source, name, "opencl", is_opencl_c ? AS_OPENCL_C : NULL));
+    char *translated = nullptr;
+    ASSERT_OK(pc_emit(&translated, source, name, "opencl", is_opencl_c ? AS_OPENCL_C : nullptr));
     pc_free(translated);
 
-    pc_kernel *kernel = test_compile(source, name, is_opencl_c ? AS_OPENCL_C : NULL);
-    pc_buffer *failed = test_buffer(sizeof(int), NULL);
+    pc_kernel *kernel = test_compile(source, name, is_opencl_c ? AS_OPENCL_C : nullptr);
+    pc_buffer *failed = test_buffer(sizeof(int), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}, .shared_bytes = is_opencl_c ? 0 : 16),
              PC_ARGS(failed, 1));
     int line = *(int *)test_read(failed);

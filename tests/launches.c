@@ -26,18 +26,18 @@ enum { WHOLES, REALS, MAYBE, TINY, SMALL, ORDINARY, HUGE_ONE, FLAG, REAL, BOTH, 
 
 START_TEST(arguments_arrive_converted)
 {
-    pc_kernel *echo = test_compile(echo_source, "echo", NULL);
+    pc_kernel *echo = test_compile(echo_source, "echo", nullptr);
     const pc_kernel_info *info = pc_kernel_get_info(echo);
     ck_assert_str_eq(info->name, "echo");
     ck_assert_uint_eq(info->parameter_count, ECHO_PARAMETERS);
     ck_assert_str_eq(info->parameters[SMALL].name, "small");
     ck_assert(info->grid_is_cut && info->loops_pause && !info->limitation);
 
-    pc_buffer *wholes = test_buffer(7 * sizeof(int64_t), NULL);
-    pc_buffer *reals = test_buffer(2 * sizeof(float), NULL);
+    pc_buffer *wholes = test_buffer(7 * sizeof(int64_t), nullptr);
+    pc_buffer *reals = test_buffer(2 * sizeof(float), nullptr);
     struct pair both = {-7, 0.25F};
     ASSERT_OK(pc_run(echo, ONE_THREAD,
-                     PC_ARGS(wholes, reals, NULL, -128, 65535.0, (int64_t)INT32_MIN, UINT64_MAX,
+                     PC_ARGS(wholes, reals, nullptr, -128, 65535.0, (int64_t)INT32_MIN, UINT64_MAX,
                              true, 3, PC_BYTES(both))));
     const int64_t expected[] = {-128, 65535, INT32_MIN, -1, 1, -7, -1};
     ck_assert_mem_eq(test_read(wholes), expected, sizeof expected);
@@ -55,14 +55,14 @@ END_TEST
 
 START_TEST(a_wrong_argument_is_named)
 {
-    pc_kernel *echo = test_compile(echo_source, "echo", NULL);
-    pc_buffer *buffer = test_buffer(64, NULL), *foreign;
+    pc_kernel *echo = test_compile(echo_source, "echo", nullptr);
+    pc_buffer *buffer = test_buffer(64, nullptr), *foreign;
     pc_device *other;
-    ASSERT_OK(pc_device_open(&other, NULL));
-    ASSERT_OK(pc_buffer_create(&foreign, other, 64, NULL));
+    ASSERT_OK(pc_device_open(&other, nullptr));
+    ASSERT_OK(pc_buffer_create(&foreign, other, 64, nullptr));
     pc_device_close(other);
 
-    struct pair both = {0};
+    struct pair both = {};
     const pc_args good = PC_ARGS(buffer, buffer, NULL, 0, 0, 0, 0, 0, 0, PC_BYTES(both));
     const struct {
         int at;
@@ -85,7 +85,7 @@ START_TEST(a_wrong_argument_is_named)
         {REAL, PC_ARG(1e39), "1e+39 is out of its range"},
         {BOTH, PC_ARG(1), "PC_BYTES"},
         {BOTH, PC_BYTES(both.whole), "it has 8 bytes, but 4 were given"},
-        {BOTH, pc_arg_bytes(NULL, 8), "NULL"},
+        {BOTH, pc_arg_bytes(nullptr, 8), "NULL"},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++) {
         pc_arg items[ECHO_PARAMETERS];
@@ -98,8 +98,8 @@ START_TEST(a_wrong_argument_is_named)
     pc_buffer_destroy(foreign);
     ASSERT_FAILS(pc_run(echo, ONE_THREAD, PC_ARGS(buffer)), PC_ERROR_ARGUMENT,
                  "takes 10 arguments (wholes, reals,", "given 1");
-    ASSERT_FAILS(pc_run(NULL, ONE_THREAD, good), PC_ERROR_ARGUMENT, "the kernel is NULL");
-    ASSERT_FAILS(pc_run(echo, NULL, good), PC_ERROR_ARGUMENT, "the launch is NULL");
+    ASSERT_FAILS(pc_run(nullptr, ONE_THREAD, good), PC_ERROR_ARGUMENT, "the kernel is NULL");
+    ASSERT_FAILS(pc_run(echo, nullptr, good), PC_ERROR_ARGUMENT, "the launch is NULL");
     ASSERT_OK(pc_run(echo, ONE_THREAD, good));
 }
 END_TEST
@@ -107,7 +107,7 @@ END_TEST
 START_TEST(a_long_list_of_arguments_arrives)
 {
     enum { NUMBERS = 100 };
-    pc_buffer *sum = test_buffer(sizeof(int), NULL);
+    pc_buffer *sum = test_buffer(sizeof(int), nullptr);
     pc_arg items[1 + NUMBERS] = {PC_ARG(sum)};
     const char *parameters = "int *sum", *terms = "0";
     for (int i = 1; i <= NUMBERS; i++) {
@@ -116,7 +116,8 @@ START_TEST(a_long_list_of_arguments_arrives)
         items[i] = PC_ARG(i);
     }
     const char *source = test_format("__global__ void add(%s) { *sum = %s; }", parameters, terms);
-    ASSERT_OK(pc_run(test_compile(source, "add", NULL), ONE_THREAD, (pc_args){items, 1 + NUMBERS}));
+    ASSERT_OK(
+        pc_run(test_compile(source, "add", nullptr), ONE_THREAD, (pc_args){items, 1 + NUMBERS}));
     ck_assert_int_eq(*(int *)test_read(sum), NUMBERS * (NUMBERS + 1) * (2 * NUMBERS + 1) / 6);
 }
 END_TEST
@@ -124,7 +125,7 @@ END_TEST
 START_TEST(a_wrong_launch_is_named)
 {
     pc_kernel *kernel = test_compile(SOURCE(__global__ void __launch_bounds__(64) mark(int *out) { out[blockIdx.x] = 1;
-                                     }), "mark", NULL);
+                                     }), "mark", nullptr);
     const pc_device_info *device = pc_device_get_info(test_device());
     const uint64_t widest = device->max_block[0], big = UINT32_MAX;
     const struct {
@@ -152,7 +153,7 @@ START_TEST(a_wrong_launch_is_named)
         {PC_LAUNCH(.grid = {1}, .block = {1}, .job = PC_JOB_OPTIONS(.gpu_share = 50)), "gpu_share"},
         {&(pc_launch){.grid = {1}, .block = {1}}, "PC_LAUNCH"},
     };
-    pc_buffer *out = test_buffer(sizeof(int), NULL);
+    pc_buffer *out = test_buffer(sizeof(int), nullptr);
     for (size_t i = 0; i < COUNT(mistakes); i++) {
         pc_job *job;
         ASSERT_FAILS(pc_job_start(&job, kernel, mistakes[i].launch, PC_ARGS(out)),
@@ -172,47 +173,47 @@ START_TEST(a_wrong_source_is_named)
                                    PC_KERNEL_OPTIONS(.file_name = "typo.cu")),
                  PC_ERROR_COMPILE, "typo.cu:2");
     ck_assert_ptr_null(kernel);
-    ck_assert(pc_kernel_compile(&kernel, test_device(), echo_source, "absent", NULL));
+    ck_assert(pc_kernel_compile(&kernel, test_device(), echo_source, "absent", nullptr));
     ck_assert(strstr(pc_last_error(), "absent"));
-    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), NULL, "k", NULL), PC_ERROR_ARGUMENT,
-                 "source is NULL");
-    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "scale.cu", "k", NULL),
+    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), nullptr, "k", nullptr),
+                 PC_ERROR_ARGUMENT, "source is NULL");
+    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "scale.cu", "k", nullptr),
                  PC_ERROR_ARGUMENT, "\"scale.cu\", but must be the kernel's text");
-    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "", NULL, NULL), PC_ERROR_ARGUMENT,
+    ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), "", nullptr, nullptr), PC_ERROR_ARGUMENT,
                  "name is NULL");
 }
 END_TEST
 
 START_TEST(null_is_refused_wherever_it_is_given)
 {
-    pc_kernel *echo = test_compile(echo_source, "echo", NULL);
-    pc_buffer *buffer = test_buffer(1, NULL);
+    pc_kernel *echo = test_compile(echo_source, "echo", nullptr);
+    pc_buffer *buffer = test_buffer(1, nullptr);
     pc_checkpoint *checkpoint;
     const pc_status outcomes[] = {
-        pc_device_attachment(NULL, test_device(), NULL, NULL, NULL),
-        pc_buffer_create(NULL, test_device(), 1, NULL),
-        pc_buffer_wrap(NULL, test_device(), &buffer, 1),
-        pc_buffer_wrap(&(pc_buffer *){0}, test_device(), NULL, 1),
-        pc_buffer_write(buffer, 0, 1, NULL),
-        pc_kernel_compile(NULL, test_device(), echo_source, "echo", NULL),
-        pc_kernel_compile(&(pc_kernel *){0}, NULL, echo_source, "echo", NULL),
-        pc_kernel_get_variable(NULL, echo, "x"),
-        pc_kernel_get_variable(&(pc_buffer *){0}, echo, NULL),
-        pc_kernel_set_variable(NULL, "x", buffer),
-        pc_emit(NULL, echo_source, "echo", "cuda", NULL),
-        pc_emit(&(char *){0}, echo_source, "echo", NULL, NULL),
-        pc_checkpoint_open(NULL, "file", 0),
-        pc_checkpoint_open(&checkpoint, NULL, 0),
-        pc_run(echo, ONE_THREAD, (pc_args){NULL, ECHO_PARAMETERS}),
-        pc_job_start(NULL, echo, ONE_THREAD, PC_NO_ARGS),
-        pc_job_wait(NULL),
+        pc_device_attachment(nullptr, test_device(), nullptr, nullptr, nullptr),
+        pc_buffer_create(nullptr, test_device(), 1, nullptr),
+        pc_buffer_wrap(nullptr, test_device(), &buffer, 1),
+        pc_buffer_wrap(&(pc_buffer *){}, test_device(), nullptr, 1),
+        pc_buffer_write(buffer, 0, 1, nullptr),
+        pc_kernel_compile(nullptr, test_device(), echo_source, "echo", nullptr),
+        pc_kernel_compile(&(pc_kernel *){}, nullptr, echo_source, "echo", nullptr),
+        pc_kernel_get_variable(nullptr, echo, "x"),
+        pc_kernel_get_variable(&(pc_buffer *){}, echo, nullptr),
+        pc_kernel_set_variable(nullptr, "x", buffer),
+        pc_emit(nullptr, echo_source, "echo", "cuda", nullptr),
+        pc_emit(&(char *){}, echo_source, "echo", nullptr, nullptr),
+        pc_checkpoint_open(nullptr, "file", 0),
+        pc_checkpoint_open(&checkpoint, nullptr, 0),
+        pc_run(echo, ONE_THREAD, (pc_args){nullptr, ECHO_PARAMETERS}),
+        pc_job_start(nullptr, echo, ONE_THREAD, PC_NO_ARGS),
+        pc_job_wait(nullptr),
     };
     for (size_t i = 0; i < COUNT(outcomes); i++)
         ck_assert_msg(outcomes[i] == PC_ERROR_ARGUMENT, "call %zu gave \"%s\"", i,
                       pc_status_name(outcomes[i]));
-    pc_job_cancel(NULL);
-    pc_job_destroy(NULL);
-    ck_assert(pc_job_poll(NULL, NULL) && !pc_checkpoint_remove(NULL));
+    pc_job_cancel(nullptr);
+    pc_job_destroy(nullptr);
+    ck_assert(pc_job_poll(nullptr, nullptr) && !pc_checkpoint_remove(nullptr));
 }
 END_TEST
 
@@ -230,7 +231,7 @@ START_TEST(local_parameters_take_sizes)
     SKIP_UNLESS(test_on_opencl(), "OpenCL C needs the OpenCL backend");
     pc_kernel *mirror = test_compile(mirror_source, "mirror", AS_OPENCL_C);
     const int expected[] = {3, 12, 21, 30};
-    pc_buffer *given = test_buffer(sizeof expected, NULL), *shared = test_buffer(16, NULL);
+    pc_buffer *given = test_buffer(sizeof expected, nullptr), *shared = test_buffer(16, nullptr);
     const pc_launch *launch = PC_LAUNCH(.grid = {1}, .block = {4});
     ASSERT_OK(pc_run(mirror, launch, PC_ARGS(16, given, 32)));
     ASSERT_OK(
@@ -250,14 +251,14 @@ END_TEST
 START_TEST(emit_needs_no_device_and_refuses_opencl_c_for_cuda)
 {
     char *text;
-    ASSERT_OK(pc_emit(&text, echo_source, "echo", "opencl", NULL));
+    ASSERT_OK(pc_emit(&text, echo_source, "echo", "opencl", nullptr));
     ck_assert(strstr(test_defer(text, pc_free), "get_group_id"));
-    ASSERT_OK(pc_emit(&text, echo_source, "echo", "cuda", NULL));
+    ASSERT_OK(pc_emit(&text, echo_source, "echo", "cuda", nullptr));
     ck_assert(strstr(test_defer(text, pc_free), "__global__"));
     ASSERT_FAILS(
         pc_emit(&text, mirror_source, "mirror", "cuda", PC_KERNEL_OPTIONS(.file_name = "a.cl")),
         PC_ERROR_UNSUPPORTED, "OpenCL C", "PORTCOMPUTE_BACKEND=opencl");
-    ASSERT_FAILS(pc_emit(&text, echo_source, "echo", "ptx", NULL), PC_ERROR_ARGUMENT, "\"ptx\"");
+    ASSERT_FAILS(pc_emit(&text, echo_source, "echo", "ptx", nullptr), PC_ERROR_ARGUMENT, "\"ptx\"");
 }
 END_TEST
 
@@ -269,8 +270,8 @@ START_TEST(variables_are_buffers_that_kernels_can_share)
         __device__ int total;
         __global__ void advance(int which) { total += steps[which]; }
         __global__ void twice() { total *= 2; });
-    pc_kernel *advance = test_compile(source, "advance", NULL);
-    pc_kernel *twice = test_compile(source, "twice", NULL);
+    pc_kernel *advance = test_compile(source, "advance", nullptr);
+    pc_kernel *twice = test_compile(source, "twice", nullptr);
     pc_buffer *steps = test_variable(advance, "steps"), *total = test_variable(advance, "total");
     pc_buffer *replaced = test_variable(twice, "total");
     ASSERT_OK(pc_kernel_set_variable(twice, "total", total));
@@ -297,12 +298,12 @@ START_TEST(tiny_blocks_run_the_source_as_it_was_when_compiled)
                      "__global__ void fill(char *out) { out[blockIdx.x] = VALUE + MORE; }",
                      "fill",
                      PC_KERNEL_OPTIONS(.file_name = test_scratch_path("fill.cu"),
-                                       .defines = (const char *[]){define, NULL}));
+                                       .defines = (const char *[]){define, nullptr}));
     ck_assert_int_eq(remove(header), 0);
     define[5] = '9';
 
     enum { BLOCKS = 1 << 21 };
-    pc_buffer *out = test_buffer(BLOCKS, NULL);
+    pc_buffer *out = test_buffer(BLOCKS, nullptr);
     ASSERT_OK(pc_run(kernel, PC_LAUNCH(.grid = {BLOCKS}, .block = {1}), PC_ARGS(out)));
     test_assert_same_bytes(out, test_buffer(BLOCKS, memset(test_alloc(BLOCKS), 37, BLOCKS)));
 }
@@ -312,9 +313,9 @@ START_TEST(a_whole_launch_is_one_launch)
 {
     pc_kernel *kernel =
         test_compile(SOURCE(__global__ void count(int *out) { atomicAdd(out, 1 + blockIdx.y); }),
-                                                  "count", PC_KERNEL_OPTIONS(.whole_launch = true));
+                            "count", PC_KERNEL_OPTIONS(.whole_launch = true));
     ck_assert(!pc_kernel_get_info(kernel)->grid_is_cut);
-    pc_buffer *out = test_buffer(sizeof(int), NULL);
+    pc_buffer *out = test_buffer(sizeof(int), nullptr);
     test_knobs()->zero_slice = true;
     pc_progress report = test_run(kernel, PC_LAUNCH(.grid = {5000, 2}, .block = {2}), PC_ARGS(out));
     ck_assert_uint_eq(report.launches, 1);

@@ -76,7 +76,7 @@ static pc_status add_in_buffer(pc_buffer *buffer, pc_real type, const example *e
     pc_matrix m[3];
     for (int i = 0; i < 3; i++)
         m[i] = (pc_matrix){buffer, e->at[i].stride, e->at[i].offset};
-    return pc_matrix_add(test_device(), type, e->rows, e->columns, m[SUM], m[A], m[B], NULL);
+    return pc_matrix_add(test_device(), type, e->rows, e->columns, m[SUM], m[A], m[B], nullptr);
 }
 
 static pc_status add_in_array(char *array, pc_real type, const example *e)
@@ -85,7 +85,7 @@ static pc_status add_in_array(char *array, pc_real type, const example *e)
     return pc_matrix_add_arrays(test_device(), type, e->rows, e->columns,
                                 array + e->at[SUM].offset * size, e->at[SUM].stride,
                                 array + e->at[A].offset * size, e->at[A].stride,
-                                array + e->at[B].offset * size, e->at[B].stride, NULL);
+                                array + e->at[B].offset * size, e->at[B].stride, nullptr);
 }
 
 START_TEST(adds_any_shape)
@@ -120,13 +120,13 @@ START_TEST(adds_past_2_to_the_32)
     SKIP_UNLESS(info->is_gpu && info->max_buffer_bytes >= elements * sizeof(float),
                 "needs a GPU with room for a buffer of 16 GiB");
     const uint64_t probes[] = {1, INT32_MAX, UINT32_MAX, UINT64_C(1) << 32, elements - 2};
-    pc_buffer *buffer = test_buffer(elements * sizeof(float), NULL);
+    pc_buffer *buffer = test_buffer(elements * sizeof(float), nullptr);
     for (size_t i = 0; i < COUNT(probes); i++)
         ASSERT_OK(pc_buffer_write(buffer, probes[i] * sizeof(float), sizeof(float),
                                   &(float){(float)i + 1}));
     for (uint64_t offset = 0; offset < 2; offset++) {
         pc_matrix m = {buffer, .offset = offset};
-        ASSERT_OK(pc_matrix_add(test_device(), PC_REAL_FLOAT, rows, columns, m, m, m, NULL));
+        ASSERT_OK(pc_matrix_add(test_device(), PC_REAL_FLOAT, rows, columns, m, m, m, nullptr));
     }
     for (size_t i = 0; i < COUNT(probes); i++) {
         float value;
@@ -152,8 +152,8 @@ START_TEST(refuses_bad_layouts)
         {{UINT64_C(1) << 62, 4, {{0, 0}, {0, 0}, {0, 0}}, 0}, "does not fit"},
         {{2, 2, {{0, UINT64_MAX}, {8, 0}, {16, 0}}, 0}, "does not fit"},
     };
-    float array[48] = {0};
-    pc_buffer *buffer = test_buffer(sizeof array, NULL);
+    float array[48] = {};
+    pc_buffer *buffer = test_buffer(sizeof array, nullptr);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const example *e = &cases[i].example;
         ASSERT_FAILS(add_in_buffer(buffer, PC_REAL_FLOAT, e), PC_ERROR_ARGUMENT, cases[i].message);
@@ -163,7 +163,7 @@ START_TEST(refuses_bad_layouts)
     const example one_too_far = {4, 4, {{0, 0}, {16, 0}, {33, 0}}, 0};
     ASSERT_FAILS(add_in_buffer(buffer, PC_REAL_FLOAT, &one_too_far), PC_ERROR_ARGUMENT, "b, 4 by 4",
                  "48 elements");
-    ASSERT_FAILS(add_in_buffer(NULL, PC_REAL_FLOAT, examples), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(add_in_buffer(nullptr, PC_REAL_FLOAT, examples), PC_ERROR_ARGUMENT, "NULL");
     ASSERT_FAILS(add_in_buffer(buffer, (pc_real)8, examples), PC_ERROR_ARGUMENT, "PC_REAL_FLOAT");
 }
 END_TEST
@@ -171,7 +171,7 @@ END_TEST
 START_TEST(refuses_doubles_on_a_device_without)
 {
     pc_device *device = test_device();
-    pc_buffer *buffer = test_buffer(64, NULL);
+    pc_buffer *buffer = test_buffer(64, nullptr);
     const pc_device_info *real = device->info;
     pc_device_info lesser = *real;
     lesser.has_doubles = false;

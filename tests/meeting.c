@@ -145,7 +145,8 @@ START_TEST(opencl_c_pauses_too)
             out[get_global_id(0)] = v;
         });
     const pc_launch *launch = PC_LAUNCH(.grid = {9}, .block = {12});
-    pc_buffer *plain = test_buffer(16 * 9 * 12, NULL), *sliced = test_buffer(16 * 9 * 12, NULL);
+    pc_buffer *plain = test_buffer(16 * 9 * 12, nullptr),
+              *sliced = test_buffer(16 * 9 * 12, nullptr);
     test_run(test_compile_plain(source, "k", AS_OPENCL_C), launch, PC_ARGS(plain, 48, TURNS));
     test_run(test_compile(source, "k", AS_OPENCL_C), launch, PC_ARGS(sliced, 48, TURNS));
     test_assert_same_bytes(plain, sliced);
@@ -167,7 +168,7 @@ START_TEST(local_arguments_may_be_swapped)
         "  }"
         "  out[get_global_id(0)] = now[me]; }";
     const pc_launch *launch = PC_LAUNCH(.grid = {5}, .block = {8});
-    pc_buffer *plain = test_buffer(4 * 5 * 8, NULL), *sliced = test_buffer(4 * 5 * 8, NULL);
+    pc_buffer *plain = test_buffer(4 * 5 * 8, nullptr), *sliced = test_buffer(4 * 5 * 8, nullptr);
     test_run(test_compile_plain(source, "k", AS_OPENCL_C), launch, PC_ARGS(plain, 32, 32, TURNS));
     test_run(test_compile(source, "k", AS_OPENCL_C), launch, PC_ARGS(sliced, 32, 32, TURNS));
     test_assert_same_bytes(plain, sliced);
@@ -184,9 +185,9 @@ START_TEST(a_branch_round_a_barrier_goes_the_right_way)
                                      "    __syncthreads();"
                                      "    atomicAdd(out, ones[n % 3]);"
                                      "    if (!threadIdx.x) out[1] = 7; } }",
-                                     "k", NULL);
+                                     "k", nullptr);
     const int expected[] = {3, 7, 0};
-    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    pc_buffer *out = test_buffer(sizeof expected, nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {3}), PC_ARGS(out, 5));
     ck_assert_mem_eq(test_read(out), expected, sizeof expected);
 }
@@ -205,9 +206,9 @@ START_TEST(a_barrier_that_a_constant_rules_out_misleads_no_thread)
                                      "      if (SIZE > 8) __syncthreads(); }"
                                      "  } else if (sum & 4) out[8 + me] = 1;"
                                      "  out[me] = sum; }",
-                                     "k<8>", NULL);
+                                     "k<8>", nullptr);
     const int expected[] = {1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 1, 1, 1, 1, 0};
-    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    pc_buffer *out = test_buffer(sizeof expected, nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {8}), PC_ARGS(out, 5));
     ck_assert_mem_eq(test_read(out), expected, sizeof expected);
 }
@@ -228,9 +229,9 @@ START_TEST(threads_that_jump_into_a_branch_are_not_the_whole_block)
                                      "      count = counts[me ^ 2];"
                                      "      __syncthreads(); } }"
                                      "  out[me] = count; }",
-                                     "k", NULL);
+                                     "k", nullptr);
     const int expected[] = {0, 53, 2, 51};
-    pc_buffer *out = test_buffer(sizeof expected, NULL);
+    pc_buffer *out = test_buffer(sizeof expected, nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {4}), PC_ARGS(out, 5));
     ck_assert_mem_eq(test_read(out), expected, sizeof expected);
 }

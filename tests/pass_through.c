@@ -50,12 +50,13 @@ static char *emit(const char *source, const char *name, const pc_kernel_options 
 
 START_TEST(only_the_devices_part_is_passed)
 {
-    const char *text = emit(as_its_author_keeps_it, "k<half, DOUBLED>", NULL);
+    const char *text = emit(as_its_author_keeps_it, "k<half, DOUBLED>", nullptr);
     ck_assert(strstr(text, "#include <curand_kernel.h>") && strstr(text, "virtual int sides"));
     static const char *const hosts[] = {"main", "cublas", "vector", "cout", "nonsense"};
     for (size_t i = 0; i < COUNT(hosts); i++)
         ck_assert_msg(!strstr(text, hosts[i]), "%s was passed", hosts[i]);
-    SKIP_UNLESS(test_check_cuda_form(as_its_author_keeps_it, "k<half, DOUBLED>", NULL), "no NVRTC");
+    SKIP_UNLESS(test_check_cuda_form(as_its_author_keeps_it, "k<half, DOUBLED>", nullptr),
+                "no NVRTC");
 }
 END_TEST
 
@@ -64,13 +65,13 @@ START_TEST(every_block_runs_once_and_sees_the_whole_grid)
     NEEDS_CUDA();
     enum { WIDTH = 701, HEIGHT = 53, BLOCKS = WIDTH * HEIGHT, THREADS = 64 };
     test_set_mode(_i);
-    pc_kernel *kernel = test_compile(as_its_author_keeps_it, "k<half, DOUBLED>", NULL);
+    pc_kernel *kernel = test_compile(as_its_author_keeps_it, "k<half, DOUBLED>", nullptr);
     const pc_kernel_info *info = pc_kernel_get_info(kernel);
     ck_assert(info->grid_is_cut && !info->loops_pause && strstr(info->limitation, "kernel.cu:"));
     ck_assert_str_eq(info->parameters[1].type, "T *");
 
     pc_buffer *bias = test_variable(kernel, "bias"), *visits = test_variable(kernel, "visits");
-    pc_buffer *out = test_buffer(BLOCKS * sizeof(int), NULL);
+    pc_buffer *out = test_buffer(BLOCKS * sizeof(int), nullptr);
     ASSERT_OK(pc_buffer_write(bias, 0, sizeof(int), &(int){100}));
     uint16_t one = 0x3c00;
     pc_buffer *halves = test_buffer(sizeof one, &one);
@@ -100,9 +101,9 @@ START_TEST(operators_linkage_and_packing_are_kept)
         "    std::array<std::uint8_t, 2> pair = {1, 2};\n"
         "    out[cooperative_groups::this_grid().block_rank()] = Twice() + tally + pair[1]; }\n"
         "#include <cooperative_groups.h>\n";
-    const char *text = emit(source, "k", NULL);
+    const char *text = emit(source, "k", nullptr);
     ck_assert(strstr(text, "twice(pc_own_gridDim)") && !strstr(text, "host_only"));
-    SKIP_UNLESS(test_check_cuda_form(source, "k", NULL), "no NVRTC");
+    SKIP_UNLESS(test_check_cuda_form(source, "k", nullptr), "no NVRTC");
 }
 END_TEST
 
@@ -112,7 +113,7 @@ START_TEST(one_kernel_may_not_launch_another)
     ASSERT_FAILS(pc_emit(&text,
                          "__global__ void child() {}\n__global__ void k() {" BEYOND
                          "\nchild<<<1, 1>>>(); }",
-                         "k", "cuda", NULL),
+                         "k", "cuda", nullptr),
                  PC_ERROR_UNSUPPORTED, "kernel.cu:3", "one kernel from another");
 }
 END_TEST
@@ -124,7 +125,7 @@ START_TEST(cub_works)
                                          __shared__ Reduce::TempStorage storage;
                                          x[blockIdx.x] = Reduce(storage).Sum(threadIdx.x);
                                      }),
-                                     "k", NULL),
+                                     "k", nullptr),
                 "no NVRTC");
 }
 END_TEST
@@ -142,10 +143,11 @@ START_TEST(what_must_not_be_cut_needs_a_whole_launch)
         test_format("#include <cooperative_groups.h>\n__global__ void k(int *x) {" BEYOND "%s}",
                     uncuttable[_i][0]);
     char *text;
-    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", NULL), PC_ERROR_UNSUPPORTED, "kernel.cu:3",
+    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", nullptr), PC_ERROR_UNSUPPORTED, "kernel.cu:3",
                  uncuttable[_i][1], "whole launch");
     ck_assert(!strstr(emit(source, "k", PC_KERNEL_OPTIONS(.whole_launch = true)), "pc_enter"));
-    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", NULL), PC_ERROR_UNSUPPORTED, "kernel.cu:2");
+    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", nullptr), PC_ERROR_UNSUPPORTED,
+                 "kernel.cu:2");
 }
 END_TEST
 
@@ -154,9 +156,10 @@ START_TEST(a_grid_sync_that_the_parser_reads_is_treated_alike)
     static const char source[] = "#include <cooperative_groups.h>\n__global__ void k(int *x) {\n"
                                  "cooperative_groups::this_grid().sync(); }";
     char *text;
-    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", NULL), PC_ERROR_UNSUPPORTED, "kernel.cu:3",
+    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", nullptr), PC_ERROR_UNSUPPORTED, "kernel.cu:3",
                  "whole launch");
-    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", NULL), PC_ERROR_UNSUPPORTED, "kernel.cu:3");
+    ASSERT_FAILS(pc_emit(&text, source, "k", "opencl", nullptr), PC_ERROR_UNSUPPORTED,
+                 "kernel.cu:3");
     ck_assert(strstr(emit(source, "k", PC_KERNEL_OPTIONS(.whole_launch = true)), ".sync()"));
 }
 END_TEST
@@ -183,7 +186,7 @@ START_TEST(a_whole_launch_may_synchronise_its_grid)
                                      "cooperative_groups::this_grid().sync();"
                                      "x[1 + blockIdx.x] = *(volatile int *)x; }",
                                      "k", PC_KERNEL_OPTIONS(.whole_launch = true));
-    pc_buffer *counts = test_buffer(5 * sizeof(int), NULL);
+    pc_buffer *counts = test_buffer(5 * sizeof(int), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {4}, .block = {32}), PC_ARGS(counts));
     const int *seen = test_read(counts);
     for (int block = 0; block < 4; block++)
@@ -197,7 +200,7 @@ START_TEST(limits_hold_for_what_is_passed)
     const char *brackets = memset(test_alloc(1001), '(', 1000);
     const char *source = test_format("__global__ void k() { %s %s", _i ? BEYOND : "", brackets);
     source = test_format("%s 1 %s; }", source, (char *)memset(test_alloc(1001), ')', 1000));
-    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", NULL), PC_ERROR_COMPILE, "the limit");
+    ASSERT_FAILS(pc_emit(&text, source, "k", "cuda", nullptr), PC_ERROR_COMPILE, "the limit");
 }
 END_TEST
 
@@ -206,9 +209,9 @@ START_TEST(errors_name_the_users_line)
     static const char source[] = "__global__ void k(int *x) {\n" BEYOND "\n\n*x = missing; }";
     pc_kernel *kernel;
     char *text;
-    ASSERT_FAILS(pc_emit(&text, "__global__ void k(int *x) {\n*x = ; }", "k", "cuda", NULL),
+    ASSERT_FAILS(pc_emit(&text, "__global__ void k(int *x) {\n*x = ; }", "k", "cuda", nullptr),
                  PC_ERROR_COMPILE, "kernel.cu:2");
-    ASSERT_FAILS(pc_emit(&text, source, "absent", "cuda", NULL), PC_ERROR_COMPILE, "absent");
+    ASSERT_FAILS(pc_emit(&text, source, "absent", "cuda", nullptr), PC_ERROR_COMPILE, "absent");
     NEEDS_CUDA();
     ASSERT_FAILS(pc_kernel_compile(&kernel, test_device(), source, "k",
                                    PC_KERNEL_OPTIONS(.file_name = "mine.cu")),

@@ -17,9 +17,9 @@ START_TEST(no_side_effect_happens_twice)
                                  atomicAdd(counts + 3, 1);
                              atomicAdd(counts + 4, 1);
                          }),
-                     "k", NULL);
+                     "k", nullptr);
     enum { THREADS = 37 * 5 };
-    pc_buffer *counts = test_buffer(5 * sizeof(unsigned), NULL);
+    pc_buffer *counts = test_buffer(5 * sizeof(unsigned), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {37}, .block = {5}), PC_ARGS(counts, TURNS));
     const unsigned expected[] = {THREADS, THREADS * (TURNS + 1), THREADS * TURNS, THREADS * TURNS,
                                  THREADS};
@@ -104,8 +104,8 @@ START_TEST(a_null_argument_stays_null)
                                      "  for (int i = 0; i < turns; i++) {"
                                      "    if (now) ++*now;"
                                      "    now = i % 2 ? a : b; } }",
-                                     "k", NULL);
-    pc_buffer *count = test_buffer(sizeof(int), NULL), *none = NULL;
+                                     "k", nullptr);
+    pc_buffer *count = test_buffer(sizeof(int), nullptr), *none = nullptr;
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(count, none, TURNS));
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(none, count, TURNS));
     ck_assert_int_eq(*(int *)test_read(count), TURNS);
@@ -161,9 +161,9 @@ START_TEST(a_pointer_that_cannot_be_translated_still_gives_the_answer)
         test_format("__global__ void k(unsigned *sum, int turns) { %s"
                     "  for (int i = 0; i < turns; i++) atomicAdd(sum, (*holder)[i %% 3]); }",
                     holders[_i]),
-        "k", NULL);
+        "k", nullptr);
     ck_assert(test_on_gpu() || !pc_kernel_get_info(kernel)->loops_pause);
-    pc_buffer *sum = test_buffer(sizeof(unsigned), NULL);
+    pc_buffer *sum = test_buffer(sizeof(unsigned), nullptr);
     /* Long enough that the host asks whether each launch ran to its end. */
     const unsigned turns = test_on_gpu() ? TURNS : 20000;
     test_run(kernel, PC_LAUNCH(.grid = {5}, .block = {3}), PC_ARGS(sum, turns));
@@ -178,8 +178,8 @@ START_TEST(a_pointer_into_a_string_still_gives_the_answer)
     pc_kernel *kernel = test_compile("__global__ void k(int *number, int digits) {"
                                      "  const char *at = \"31415926\";"
                                      "  while (digits--) *number = *number * 10 + *at++ - '0'; }",
-                                     "k", NULL);
-    pc_buffer *number = test_buffer(sizeof(int), NULL);
+                                     "k", nullptr);
+    pc_buffer *number = test_buffer(sizeof(int), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(number, 7));
     ck_assert_int_eq(*(int *)test_read(number), 3141592);
 }
@@ -257,10 +257,10 @@ START_TEST(a_window_gives_one_answer_on_both_sides_of_small)
                                      "    for (int x = -radius; x <= radius; x++) {"
                                      "      if (x == y) goto next;"
                                      "      sums[threadIdx.x] += x * x + y; next:; } }",
-                                     "k", NULL);
+                                     "k", nullptr);
     test_knobs()->zero_slice = true;
     for (int radius = -1; radius < 40; radius += 2) {
-        pc_buffer *sums = test_buffer(2 * sizeof(unsigned), NULL);
+        pc_buffer *sums = test_buffer(2 * sizeof(unsigned), nullptr);
         pc_progress report =
             test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {2}), PC_ARGS(sums, radius));
         int expected = radius < 0 ? 0 : 2 * radius * (radius * (radius + 1) * (2 * radius + 1) / 3);
@@ -279,12 +279,12 @@ START_TEST(a_kernel_that_cannot_pause_says_so_and_still_runs)
                                      "  out[1] = (unsigned long long)&mine;\n"
                                      "  for (int i = 0; i < turns; i++) mine += i;\n"
                                      "  out[0] = mine; }",
-                                     "k", NULL);
+                                     "k", nullptr);
     const pc_kernel_info *info = pc_kernel_get_info(kernel);
     ck_assert(info->grid_is_cut && !info->loops_pause);
     ck_assert_msg(strstr(info->limitation, ":3:") && strstr(info->limitation, "'mine'"), "%s",
                   info->limitation);
-    pc_buffer *out = test_buffer(2 * sizeof(uint64_t), NULL);
+    pc_buffer *out = test_buffer(2 * sizeof(uint64_t), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(out, TURNS));
     ck_assert_uint_eq(*(uint64_t *)test_read(out), TURNS * (TURNS - 1) / 2);
 }

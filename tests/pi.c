@@ -30,7 +30,7 @@ START_TEST(matches_the_table)
     for (uint64_t position; (position = strtoull(text, &text, 10));) {
         uint32_t expected = (uint32_t)strtoul(text, &text, 10);
         if (position <= last_quick_position()) {
-            expect_digits(position, expected, NULL);
+            expect_digits(position, expected, nullptr);
             checked++;
         }
     }
@@ -42,11 +42,11 @@ END_TEST
 START_TEST(matches_mpfr)
 {
     for (uint64_t position = 1; position < 30; position++)
-        expect_digits(position, reference_digits(position), NULL);
+        expect_digits(position, reference_digits(position), nullptr);
     for (uint64_t position = 750; position < 770; position++)
-        expect_digits(position, reference_digits(position), NULL);
+        expect_digits(position, reference_digits(position), nullptr);
     for (uint64_t position = 31; position < last_quick_position() / 5; position += position / 3)
-        expect_digits(position, reference_digits(position), NULL);
+        expect_digits(position, reference_digits(position), nullptr);
 }
 END_TEST
 
@@ -91,9 +91,9 @@ START_TEST(parts_add_up_exactly)
 {
     const uint32_t bounds[] = {0, 1, 7, 100, 255, PI_PARTS};
     pc_pi_plan plan = pc_pi_make_plan(20000, PC_PI_BEST_BITS);
-    pc_pi_sum whole, part, total = {0};
+    pc_pi_sum whole, part, total = {};
     pc_workload work;
-    ASSERT_OK(pc_workload_begin(&work, test_device(), NULL));
+    ASSERT_OK(pc_workload_begin(&work, test_device(), nullptr));
     ASSERT_OK(pc_pi_sum_parts(&whole, &work, &plan, 0, PI_PARTS));
     for (size_t i = 1; i < COUNT(bounds); i++) {
         ASSERT_OK(pc_pi_sum_parts(&part, &work, &plan, bounds[i - 1], bounds[i] - bounds[i - 1]));
@@ -148,12 +148,11 @@ START_TEST(is_one_job)
 }
 END_TEST
 
-static bool remove_checkpoint(const pc_progress *progress, void *user)
+static bool remove_checkpoint(const pc_progress *, void *user)
 {
-    (void)progress;
     pc_checkpoint **checkpoint = user;
     ASSERT_OK(pc_checkpoint_remove(*checkpoint));
-    *checkpoint = NULL;
+    *checkpoint = nullptr;
     return true;
 }
 
@@ -170,9 +169,8 @@ START_TEST(keeps_its_checkpoint_alive_between_kernels)
 }
 END_TEST
 
-static bool stop_in_the_last_kernel(const pc_progress *progress, void *user)
+static bool stop_in_the_last_kernel(const pc_progress *progress, void *)
 {
-    (void)user;
     return progress->fraction < 0.5;
 }
 
@@ -194,15 +192,15 @@ END_TEST
 START_TEST(refuses_bad_calls)
 {
     char digits[PC_PI_DIGITS + 1];
-    ASSERT_FAILS(pc_pi_digits(digits, test_device(), 0, NULL), PC_ERROR_ARGUMENT, "position 0",
+    ASSERT_FAILS(pc_pi_digits(digits, test_device(), 0, nullptr), PC_ERROR_ARGUMENT, "position 0",
                  "1 to 100000000");
-    ASSERT_FAILS(pc_pi_digits(digits, test_device(), PC_PI_LAST_POSITION + 1, NULL),
+    ASSERT_FAILS(pc_pi_digits(digits, test_device(), PC_PI_LAST_POSITION + 1, nullptr),
                  PC_ERROR_ARGUMENT, "position 100000001");
-    ASSERT_FAILS(pc_pi_digits(digits, test_device(), (UINT64_C(1) << 32) + 1, NULL),
+    ASSERT_FAILS(pc_pi_digits(digits, test_device(), (UINT64_C(1) << 32) + 1, nullptr),
                  PC_ERROR_ARGUMENT, "out of range");
-    ASSERT_FAILS(pc_pi_digits(NULL, test_device(), 1, NULL), PC_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(pc_pi_digits(digits, NULL, 1, NULL), PC_ERROR_ARGUMENT, "device");
-    ASSERT_FAILS(pc_pi_digits_on_team(digits, NULL, 1, NULL), PC_ERROR_ARGUMENT, "team");
+    ASSERT_FAILS(pc_pi_digits(nullptr, test_device(), 1, nullptr), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(pc_pi_digits(digits, nullptr, 1, nullptr), PC_ERROR_ARGUMENT, "device");
+    ASSERT_FAILS(pc_pi_digits_on_team(digits, nullptr, 1, nullptr), PC_ERROR_ARGUMENT, "team");
 }
 END_TEST
 

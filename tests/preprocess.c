@@ -12,7 +12,7 @@ struct outcome {
 /* A token named "host" and all after it up to a semicolon count as never parsed. */
 static char *spell_tokens(struct context *cx, const struct tokens *tokens)
 {
-    struct text text = {0};
+    struct text text = {};
     bool is_skimmed = false;
     pc_append(cx, &text, " ");
     PC_EACH (token, tokens->list) {
@@ -153,9 +153,9 @@ START_TEST(mistakes_are_named)
 START_TEST(the_request_and_the_target_define_macros)
 {
     ASSERT_GIVES("1 a = b ( 2 ) 900", .source = "A B F(2) __CUDA_ARCH__",
-                 .defines = (const char *[]){"A", "B=a=b", "F(x)=(x)", NULL},
+                 .defines = (const char *[]){"A", "B=a=b", "F(x)=(x)", nullptr},
                  .target.nvidia_arch = 90);
-    ASSERT_GIVES("# error", .source = "A", .defines = (const char *[]){"A=\n#error", NULL});
+    ASSERT_GIVES("# error", .source = "A", .defines = (const char *[]){"A=\n#error", nullptr});
     ASSERT_GIVES("120 1 1 __CUDACC__ #pragma OPENCL EXTENSION cl_khr_fp64 <end>",
                  .source = "__OPENCL_VERSION__ cl_khr_fp64 cl_a __CUDACC__\n"
                            "#pragma OPENCL EXTENSION cl_khr_fp64",
@@ -178,7 +178,7 @@ START_TEST(headers_come_from_the_file_s_folder_and_the_include_directories)
                  .source = "#define H \"twice.h\"\n#include H\n#include \"twice.h\"");
     ASSERT_GIVES("", .file_name = test_scratch_path("a.cu"), .source = "#include <once.h>");
     ASSERT_GIVES("once", .source = "#include <once.h>",
-                 .include_dirs = (const char *[]){"absent", test_scratch_path(""), NULL});
+                 .include_dirs = (const char *[]){"absent", test_scratch_path(""), nullptr});
     assert_rejected(test_format("#include \"%s\"\n#endif", write_header("open.h", "\n#if 1")),
                     "open.h:2: error: this #if has no #endif");
 }

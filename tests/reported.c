@@ -49,14 +49,14 @@ static void *compare_with_plain(const char *source, const char *name, pc_launch 
     pc_arg *items =
         memcpy(test_alloc(args.count * sizeof *items), args.items, args.count * sizeof *items);
     args.items = items;
-    pc_buffer *expected = test_buffer(output_bytes, NULL);
+    pc_buffer *expected = test_buffer(output_bytes, nullptr);
     items[args.count - 1] = PC_ARG(expected);
     test_run(test_compile_plain(source, name, options), &launch, args);
 
     pc_kernel *kernel = test_compile(source, name, options);
     const double slices_ms[] = {10, 0.05};
     for (size_t i = 0; i < COUNT(slices_ms); i++) {
-        pc_buffer *output = test_buffer(output_bytes, NULL);
+        pc_buffer *output = test_buffer(output_bytes, nullptr);
         items[args.count - 1] = PC_ARG(output);
         launch.job = PC_JOB_OPTIONS(.slice_ms = slices_ms[i]);
         pc_progress report = test_run(kernel, &launch, args);
@@ -90,7 +90,7 @@ START_TEST(segment_crossings_match_one_plain_launch)
         test_format("%s%s", dot_helper, kernel), "DoCheck",
         *PC_LAUNCH(.grid = {(segments + 31) / 32}, .block = {32}),
         PC_ARGS(test_buffer((segments + 1) * 2 * sizeof *points, points),
-                test_buffer(segments * sizeof *polylines, polylines), segments, NULL),
+                test_buffer(segments * sizeof *polylines, polylines), segments, nullptr),
         segments * sizeof(int));
     size_t marked = 0;
     for (size_t i = 0; i < segments; i++)
@@ -134,15 +134,14 @@ START_TEST(an_admittance_matrix_matches_one_plain_launch)
         *PC_LAUNCH(.grid = {(buses + 15) / 16, (buses + 15) / 16}, .block = {16, 16}),
         PC_ARGS(random_impedances(branches), random_impedances(branches),
                 random_impedances(branches), buses, branches, random_buses(branches, buses),
-                random_buses(branches, buses), NULL),
+                random_buses(branches, buses), nullptr),
         buses * buses * 2 * sizeof(float));
     ck_assert(matrix[0] != 0);
 }
 END_TEST
 
-static bool give_up_in_the_end(const pc_progress *progress, void *user)
+static bool give_up_in_the_end(const pc_progress *progress, void *)
 {
-    (void)user;
     return progress->launches < 200;
 }
 
@@ -158,7 +157,7 @@ START_TEST(a_short_counter_is_told_from_a_slow_kernel)
     for (int i = 0; i < ELEMENTS; i++)
         values[i] = i;
     pc_buffer *input = test_buffer(ELEMENTS * sizeof *values, values);
-    pc_buffer *output = test_buffer(ELEMENTS * sizeof *values, NULL);
+    pc_buffer *output = test_buffer(ELEMENTS * sizeof *values, nullptr);
     pc_progress report = PC_PROGRESS_INIT;
     const pc_job_options *job =
         PC_JOB_OPTIONS(.on_progress = give_up_in_the_end, .report = &report);
@@ -197,7 +196,7 @@ static int digits_of_pi(pc_kernel *kernel, int position)
     int terms = (int)((position + 20) * log(10) / log(13.5));
     int *primes = test_alloc(3 * (size_t)terms * sizeof *primes);
     size_t count = list_primes(primes, 3 * terms), bytes = count * sizeof *primes;
-    pc_buffer *tops = test_buffer(bytes, NULL), *bottoms = test_buffer(bytes, NULL);
+    pc_buffer *tops = test_buffer(bytes, nullptr), *bottoms = test_buffer(bytes, nullptr);
     uint64_t block = test_on_gpu() ? 512 : 64;
     pc_progress report =
         test_run(kernel, PC_LAUNCH(.grid = {count / block + 1}, .block = {block}),
@@ -221,7 +220,7 @@ START_TEST(one_long_wave_gives_the_digits_of_pi)
     source = mend(source, "s-=av[tid]", "s[tid]-=av[tid]");
     source = mend(source, "tid > nthreads", "tid >= nthreads");
     source = mend(source, "(double) b, m)", "(double) b, (double) m)");
-    pc_kernel *kernel = test_compile(source, "digi_calc", NULL);
+    pc_kernel *kernel = test_compile(source, "digi_calc", nullptr);
     /* The expected digits are from MPFR's expansion. */
     if (test_on_gpu())
         ck_assert_int_eq(digits_of_pi(kernel, 300000), 575125205);
@@ -234,7 +233,7 @@ START_TEST(a_huge_grid_of_empty_blocks_finishes)
 {
     SKIP_WITHOUT_DATA();
     pc_kernel *kernel =
-        test_compile(extract("004_4ef3b96faa97fe96.txt", "__global__"), "KernelTest", NULL);
+        test_compile(extract("004_4ef3b96faa97fe96.txt", "__global__"), "KernelTest", nullptr);
     uint64_t rows = test_on_gpu() ? 16384 : 256;
     pc_progress report =
         test_run(kernel, PC_LAUNCH(.grid = {65535, rows}, .block = {1}), PC_NO_ARGS);

@@ -12,8 +12,8 @@ static bool emits(const char *sign, const char *dialect, const char *body)
         "__device__ int first(int *x, int n) { for (int i = 1; i < n; i++) *x += x[i]; return *x; }"
         "__global__ void k(int *x, int *y, int n) { int me = threadIdx.x; ";
     char *text;
-    ASSERT_OK(pc_emit(&text, test_format("%s%s }", kernel, body), "k", dialect, NULL));
-    return strstr(strstr(test_defer(text, pc_free), " k_("), sign) != NULL;
+    ASSERT_OK(pc_emit(&text, test_format("%s%s }", kernel, body), "k", dialect, nullptr));
+    return strstr(strstr(test_defer(text, pc_free), " k_("), sign) != nullptr;
 }
 
 static bool has_check(const char *body)

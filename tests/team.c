@@ -24,7 +24,7 @@ static void expect_pi(pc_team *team, uint64_t position, const pc_job_options *op
 {
     char digits[PC_PI_DIGITS + 1];
     ASSERT_OK(pc_pi_digits_on_team(digits, team, position, options));
-    ck_assert_uint_eq(strtoul(digits, NULL, 10), reference_digits(position));
+    ck_assert_uint_eq(strtoul(digits, nullptr, 10), reference_digits(position));
 }
 
 /* ---- Choosing devices ---- */
@@ -120,7 +120,7 @@ static uint64_t digest_script(const void *input)
 static pc_status play(script team, int *times_kept, const pc_job_options *options)
 {
     for (int i = 0; i < MEMBERS; i++)
-        team.devices[i] = pc_team_get_device(open_team(NULL), 0);
+        team.devices[i] = pc_team_get_device(open_team(nullptr), 0);
     pc_task task = {.first_part = FIRST_PART,
                     .part_count = PARTS,
                     .state_bytes = sizeof(range),
@@ -149,24 +149,22 @@ START_TEST(keeps_each_part_once_even_if_devices_stall)
         {.conducts = {STALLS, WORKS, WORKS}},
         {.conducts = {STALLS, STALLS, WORKS}},
     };
-    int times_kept[FIRST_PART + PARTS] = {0};
-    ASSERT_OK(play(scripts[_i], times_kept, NULL));
+    int times_kept[FIRST_PART + PARTS] = {};
+    ASSERT_OK(play(scripts[_i], times_kept, nullptr));
     assert_kept_once(times_kept);
 }
 END_TEST
 
-static bool refuse(const pc_progress *progress, void *user)
+static bool refuse(const pc_progress *, void *)
 {
-    (void)progress;
-    (void)user;
     return false;
 }
 
 START_TEST(stops_every_device)
 {
-    int times_kept[FIRST_PART + PARTS] = {0};
+    int times_kept[FIRST_PART + PARTS] = {};
     const script stalled = {.conducts = {STALLS, STALLS, STALLS}};
-    ASSERT_FAILS(play((script){.conducts = {STALLS, FAILS, STALLS}}, times_kept, NULL),
+    ASSERT_FAILS(play((script){.conducts = {STALLS, FAILS, STALLS}}, times_kept, nullptr),
                  PC_ERROR_FAULT, pc_device_get_info(test_device())->name, "out of order");
     ASSERT_FAILS(play(stalled, times_kept, PC_JOB_OPTIONS(.timeout_seconds = 0.05)),
                  PC_ERROR_TIME_LIMIT, "0.05 s");
@@ -195,7 +193,7 @@ static bool stop_once_saved(const pc_progress *progress, void *user)
 /* Returns how many parts had to be computed. */
 static uint64_t finish_from(const char *name, script team)
 {
-    int times_kept[FIRST_PART + PARTS] = {0};
+    int times_kept[FIRST_PART + PARTS] = {};
     pc_progress report = PC_PROGRESS_INIT;
     pc_checkpoint *checkpoint = open_checkpoint(name);
     ASSERT_OK(play(team, times_kept, PC_JOB_OPTIONS(.report = &report, .checkpoint = checkpoint)));
@@ -207,7 +205,7 @@ static uint64_t finish_from(const char *name, script team)
 /* The stalled devices leave gaps among the parts that are done. */
 START_TEST(any_devices_carry_on_from_a_checkpoint)
 {
-    int times_kept[FIRST_PART + PARTS] = {0};
+    int times_kept[FIRST_PART + PARTS] = {};
     const char *paths[] = {test_scratch_path("stopped"), test_scratch_path("crashed")};
     pc_checkpoint *checkpoint = open_checkpoint("stopped");
     ASSERT_FAILS(play((script){.conducts = {STALLS, TIRES, STALLS}}, times_kept,
@@ -225,15 +223,15 @@ START_TEST(any_devices_carry_on_from_a_checkpoint)
     ASSERT_OK(pc_checkpoint_remove(checkpoint));
 
     ck_assert_uint_eq(finish_from("stopped", (script){.absent = MEMBERS - 1}), left);
-    ck_assert_uint_eq(finish_from("stopped", (script){0}), 0);
-    finish_from("crashed", (script){0});
+    ck_assert_uint_eq(finish_from("stopped", (script){}), 0);
+    finish_from("crashed", (script){});
 }
 END_TEST
 
 START_TEST(several_ranges_fit_in_a_time_limit)
 {
     enum { PARTS_IN_LIMIT = 16 };
-    int times_kept[FIRST_PART + PARTS] = {0};
+    int times_kept[FIRST_PART + PARTS] = {};
     pc_checkpoint *checkpoint;
     ASSERT_OK(pc_checkpoint_open(&checkpoint, test_scratch_path("limited"), 0));
     ASSERT_FAILS(play((script){.conducts = {PLODS, STALLS, STALLS}}, times_kept,
@@ -263,12 +261,12 @@ START_TEST(pi_on_cuda_beside_opencl)
             "needs a device on each backend");
         test_defer(devices[i], close_device);
     }
-    pc_team mixed = *open_team(NULL);
+    pc_team mixed = *open_team(nullptr);
     mixed.devices = devices;
     mixed.device_count = COUNT(devices);
     /* The first time, one may finish while the other still compiles. */
     for (int i = 0; i < 2; i++)
-        expect_pi(&mixed, 1000000, NULL);
+        expect_pi(&mixed, 1000000, nullptr);
 }
 END_TEST
 
@@ -276,7 +274,7 @@ START_TEST(pi_on_all_devices)
 {
     pc_team *team = open_team(PC_TEAM_OPTIONS(.backend = "auto", .devices = "all"));
     SKIP_UNLESS(team->device_count > 1, "there is only one device");
-    expect_pi(team, 762, NULL);
+    expect_pi(team, 762, nullptr);
     pc_progress report = PC_PROGRESS_INIT;
     expect_pi(team, 60000, PC_JOB_OPTIONS(.report = &report));
     ck_assert_double_eq(report.fraction, 1);
@@ -296,12 +294,12 @@ static bool add_to_running_total(uint64_t *values, size_t count, void *user)
 START_TEST(pi_over_ranks)
 {
     char digits[PC_PI_DIGITS + 1];
-    uint64_t total[8] = {0};
+    uint64_t total[8] = {};
     pc_team *team = open_team(
         PC_TEAM_OPTIONS(.rank_count = 300, .add_over_ranks = add_to_running_total, .user = total));
     for (; team->options.rank < 299; team->options.rank++)
-        ASSERT_OK(pc_pi_digits_on_team(digits, team, 5000, NULL));
-    expect_pi(team, 5000, NULL);
+        ASSERT_OK(pc_pi_digits_on_team(digits, team, 5000, nullptr));
+    expect_pi(team, 5000, nullptr);
 
     team->options.rank_count = 2;
     team->options.rank = 0;
@@ -309,7 +307,7 @@ START_TEST(pi_over_ranks)
         pc_pi_digits_on_team(digits, team, 5000, PC_JOB_OPTIONS(.cancel = &(sig_atomic_t){1})),
         PC_ERROR_CANCELLED, "cancelled");
     team->options.rank = 1;
-    ASSERT_FAILS(pc_pi_digits_on_team(digits, team, 5000, NULL), PC_ERROR_INCOMPLETE,
+    ASSERT_FAILS(pc_pi_digits_on_team(digits, team, 5000, nullptr), PC_ERROR_INCOMPLETE,
                  "1 of the 2 ranks failed");
 }
 END_TEST

@@ -16,8 +16,8 @@ static const char *nth_fact(const char *source, int n)
 static void run_facts(pc_kernel *kernel, const char *source)
 {
     enum { MOST_FACTS = 128 };
-    pc_buffer *wrong = test_buffer(MOST_FACTS * sizeof(int), NULL);
-    pc_buffer *data = test_buffer(256 * sizeof(float), NULL);
+    pc_buffer *wrong = test_buffer(MOST_FACTS * sizeof(int), nullptr);
+    pc_buffer *data = test_buffer(256 * sizeof(float), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}, .shared_bytes = 256),
              PC_ARGS(wrong, data, 1, 1.0F));
     const int *verdicts = test_read(wrong);
@@ -37,9 +37,9 @@ static void check_facts(const char *declarations, const char *body)
                     "{ int fact = 0; %s wrong[0] = 1; }",
                     declarations, body);
     const char *facts = strchr(source, '\n');
-    run_facts(test_compile(source, "facts", NULL), facts);
+    run_facts(test_compile(source, "facts", nullptr), facts);
     if (!test_on_opencl())
-        run_facts(test_compile_plain(source, "facts", NULL), facts);
+        run_facts(test_compile_plain(source, "facts", nullptr), facts);
 }
 
 /* clang-format off */
@@ -272,11 +272,11 @@ END_TEST
 /* NVRTC takes no designators, so the untouched source cannot be asked. */
 START_TEST(a_union_may_start_with_any_member)
 {
-    pc_buffer *out = test_buffer(sizeof(int), NULL);
+    pc_buffer *out = test_buffer(sizeof(int), nullptr);
     test_run(test_compile(SOURCE(
         union Either { int whole; float real; };
         __global__ void k(int *out, float two) { Either either = {.real = two}; *out = either.whole; }
-    ), "k", NULL), PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(out, 2));
+    ), "k", nullptr), PC_LAUNCH(.grid = {1}, .block = {1}), PC_ARGS(out, 2));
     ck_assert_int_eq(*(int *)test_read(out), 0x40000000);
 }
 END_TEST
@@ -534,9 +534,9 @@ START_TEST(awkward_parameters_arrive)
             table[0] = array;
             out[0] = flag + 2 * options.on + (int)options.scale.z + options.tag + small + (big >> 40);
             out[1] = *table[0];
-        }), "k", NULL);
+        }), "k", nullptr);
     struct { bool on; float scale[3]; char tag; } options = {true, {0, 0, 10}, 100};
-    pc_buffer *out = test_buffer(2 * sizeof(int), NULL), *table = test_buffer(8, NULL);
+    pc_buffer *out = test_buffer(2 * sizeof(int), nullptr), *table = test_buffer(8, nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}),
              PC_ARGS(out, true, PC_BYTES(options), table, -3, 1000ULL << 40,
                      test_buffer(sizeof(int), &(int){42})));
@@ -566,10 +566,10 @@ START_TEST(a_split_struct_takes_a_buffer_for_each_pointer)
     ck_assert_str_eq(info->parameters[2].name, "table.columns[1].cells");
     struct { int rows; struct { uint64_t cells; bool negated; } columns[2]; uint64_t spare; }
         table = {3, {{0xbad, false}, {0xbad, true}}, 0xbad};
-    pc_buffer *sums = test_buffer(2 * sizeof(int), NULL);
+    pc_buffer *sums = test_buffer(2 * sizeof(int), nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {2}),
              PC_ARGS(PC_BYTES(table), test_buffer(12, (int[]){1, 2, 3}),
-                     test_buffer(12, (int[]){10, 20, 30}), NULL, sums));
+                     test_buffer(12, (int[]){10, 20, 30}), nullptr, sums));
     test_assert_same_bytes(sums, test_buffer(2 * sizeof(int), (int[]){9, -57}));
 }
 END_TEST

@@ -24,7 +24,7 @@ static sparse compute_sparse(const pc_power_grid *grid)
         .values = test_alloc(pc_ybus_capacity(grid) * sizeof(value)),
     };
     ASSERT_OK(pc_ybus_sparse(matrix.row_starts, matrix.columns, (double *)matrix.values,
-                             test_device(), grid, NULL));
+                             test_device(), grid, nullptr));
     return matrix;
 }
 
@@ -140,8 +140,8 @@ START_TEST(every_form_and_slicing_gives_the_same_bits)
     test_knobs()->zero_slice = _i;
     double *dense = memset(test_alloc(bytes), 0xff, bytes);
     pc_buffer *on_device = test_buffer(bytes, dense);
-    ASSERT_OK(pc_ybus_dense(dense, test_device(), &grid, NULL));
-    ASSERT_OK(pc_ybus_dense_on_device(on_device, test_device(), &grid, NULL));
+    ASSERT_OK(pc_ybus_dense(dense, test_device(), &grid, nullptr));
+    ASSERT_OK(pc_ybus_dense_on_device(on_device, test_device(), &grid, nullptr));
     ck_assert_mem_eq(dense, expected, bytes);
     ck_assert_mem_eq(test_read(on_device), expected, bytes);
 }
@@ -194,7 +194,7 @@ START_TEST(published_cases_match_matpower)
     char *text = read_data(published_cases[_i], "ybus.mtx.gz").data;
     while (*text == '%')
         text = strchr(text, '\n') + 1;
-    ck_assert_uint_eq(strtoul(text, NULL, 10), matrix.size);
+    ck_assert_uint_eq(strtoul(text, nullptr, 10), matrix.size);
     text = strchr(text, '\n');
     value *expected = test_alloc(matrix.size * sizeof(value));
     size_t next_row = strtoul(text, &text, 10);
@@ -246,21 +246,21 @@ START_TEST(bad_grids_and_outputs_are_refused)
     pc_power_grid *grid = PC_POWER_GRID(.base_mva = 100, .buses = buses, .bus_count = 2);
     double dense[8];
     pc_device *device = test_device();
-    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, NULL), PC_ERROR_ARGUMENT, "bus 4", "twice");
+    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, nullptr), PC_ERROR_ARGUMENT, "bus 4", "twice");
     buses[1] = (pc_bus){.number = 5, .bs = NAN};
-    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, NULL), PC_ERROR_ARGUMENT, "bus 5", "shunt");
+    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, nullptr), PC_ERROR_ARGUMENT, "bus 5", "shunt");
     buses[1].bs = 0;
-    ASSERT_FAILS(pc_ybus_dense(NULL, device, grid, NULL), PC_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(pc_ybus_dense(dense, device, NULL, NULL), PC_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(pc_ybus_dense_on_device(test_buffer(63, NULL), device, grid, NULL),
+    ASSERT_FAILS(pc_ybus_dense(nullptr, device, grid, nullptr), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(pc_ybus_dense(dense, device, nullptr, nullptr), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(pc_ybus_dense_on_device(test_buffer(63, nullptr), device, grid, nullptr),
                  PC_ERROR_ARGUMENT, "63 bytes", "2 x 2");
     const sig_atomic_t cancel = 1;
     ASSERT_FAILS(pc_ybus_dense(dense, device, grid, PC_JOB_OPTIONS(.cancel = &cancel)),
                  PC_ERROR_CANCELLED, "cancelled");
     grid->base_mva = 0;
-    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, NULL), PC_ERROR_ARGUMENT, "base power");
+    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, nullptr), PC_ERROR_ARGUMENT, "base power");
     grid->bus_count = (size_t)INT32_MAX + 1;
-    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, NULL), PC_ERROR_ARGUMENT, "32-bit");
+    ASSERT_FAILS(pc_ybus_dense(dense, device, grid, nullptr), PC_ERROR_ARGUMENT, "32-bit");
 }
 END_TEST
 

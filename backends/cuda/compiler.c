@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CODE_ALIGNMENT 16
-#define MAX_OPTIONS 10
+constexpr int CODE_ALIGNMENT = 16;
+constexpr int MAX_OPTIONS = 10;
 
 static const char courier[] = {
 #embed "courier.cu" suffix(, 0)
@@ -69,7 +69,7 @@ static const char *mangled_name(const struct nvrtc *nvrtc, nvrtcProgram unit,
                                 const struct program *program, size_t index)
 {
     char expression[PC_PATH_BYTES];
-    const char *name = NULL;
+    const char *name = nullptr;
     if (name_expression(expression, program, index))
         nvrtc->nvrtcGetLoweredName(unit, expression, &name);
     if (!name && index == CUBIN_ENTRY)
@@ -155,7 +155,7 @@ static pc_status run_nvrtc(struct cubin *cubin, const struct cuda_toolkit *toolk
     pc_status status = pc_nvrtc_load(&nvrtc, toolkit->library);
     if (status)
         return status;
-    nvrtcProgram unit = NULL;
+    nvrtcProgram unit = nullptr;
     nvrtcResult result =
         nvrtc.nvrtcCreateProgram(&unit, program->text, "kernel.cu", 1, (const char *[]){courier},
                                  (const char *[]){"pc_courier.cu"});
@@ -199,7 +199,7 @@ pc_status pc_cuda_compile(struct cubin *cubin, const struct cuda_toolkit *toolki
     write_command_line(&line, toolkit, options);
     struct cache_key key = key_of(toolkit, program, &line);
     cubin->names = pc_cache_load(key, &cubin->bytes);
-    cubin->was_cached = cubin->names != NULL;
+    cubin->was_cached = cubin->names != nullptr;
     if (!cubin->was_cached) {
         pc_status status = run_nvrtc(cubin, toolkit, program, &line);
         if (status)

@@ -28,7 +28,7 @@ static void *pin(struct backend_context *base, size_t bytes)
     CUresult result = pc_cuda.cuMemHostAlloc(&context->pinned, bytes, 0);
     for (unsigned slot = 0; !result && slot < TRANSFER_SLOTS; slot++)
         result = pc_cuda.cuEventCreate(&context->copied[slot], CU_EVENT_DISABLE_TIMING);
-    return cuda_leave(base, result, "pin host memory") ? NULL : context->pinned;
+    return cuda_leave(base, result, "pin host memory") ? nullptr : context->pinned;
 }
 
 static pc_status start_transfer(struct backend_context *base, const struct transfer *transfer,
@@ -85,7 +85,7 @@ static void free_memory(struct backend_context *base, device_memory memory)
         return;
     cuda_enter(base);
     pc_cuda.cuMemFree_v2(memory.address);
-    cuda_leave(base, CUDA_SUCCESS, NULL);
+    cuda_leave(base, CUDA_SUCCESS, nullptr);
 }
 
 static void destroy_event(CUevent event)
@@ -107,7 +107,7 @@ static void release_objects(struct backend_context *base)
         pc_cuda.cuMemFreeHost(context->mailbox);
     if (context->stream)
         pc_cuda.cuStreamDestroy_v2(context->stream);
-    cuda_leave(base, CUDA_SUCCESS, NULL);
+    cuda_leave(base, CUDA_SUCCESS, nullptr);
     if (!context->is_adopted)
         pc_cuda.cuDevicePrimaryCtxRelease_v2(context->device->handle);
 }
@@ -148,7 +148,7 @@ static pc_status open_in(struct backend_context **opened, const struct backend_d
     };
     struct backend_context *base = &context->transfer.base;
     context->handle = adopted;
-    context->is_adopted = adopted != NULL;
+    context->is_adopted = adopted != nullptr;
     context->program_stream = program_stream;
     CUresult result =
         adopted ? CUDA_SUCCESS
@@ -169,7 +169,7 @@ static pc_status open_in(struct backend_context **opened, const struct backend_d
 
 static pc_status open_context(struct backend_context **opened, const struct backend_device *listed)
 {
-    return open_in(opened, listed, NULL, NULL);
+    return open_in(opened, listed, nullptr, nullptr);
 }
 
 static CUresult locate_stream(CUcontext *handle, CUdevice *device, CUstream stream)
@@ -209,7 +209,7 @@ static pc_status drain(struct backend_context *base)
     if (!((struct cuda_context *)base)->is_adopted || base->is_hung || pc_is_forked())
         return PC_OK;
     CUresult result = pc_cuda.cuStreamSynchronize(cuda_enter(base)->program_stream);
-    cuda_leave(base, CUDA_SUCCESS, NULL);
+    cuda_leave(base, CUDA_SUCCESS, nullptr);
     if (result && !base->damage)
         return pc_fail(PC_ERROR_DRIVER, "earlier work on the program's stream failed (%s)",
                        pc_cuda_error_text(result).text);

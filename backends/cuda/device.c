@@ -46,7 +46,7 @@ static void describe(struct cuda_device *device, unsigned index, size_t memory_b
         .nvidia_arch = device->toolkit.arch,
         .has_doubles = true,
         .has_atomics64 = true,
-        .toolkit_include = *device->toolkit.include ? device->toolkit.include : NULL,
+        .toolkit_include = *device->toolkit.include ? device->toolkit.include : nullptr,
     };
     device->base.max_units = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
     device->base.max_depth = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y);

@@ -7,7 +7,7 @@
 #define DRIVER_LIBRARY PC_BY_SYSTEM("libcuda.so.1", "nvcuda.dll")
 
 /* The first whose NVRTC lists the cards that it supports and writes their machine code. */
-#define OLDEST_VERSION 11020
+constexpr int OLDEST_VERSION = 11020;
 
 struct cuda_driver pc_cuda;
 
@@ -42,7 +42,7 @@ pc_status pc_cuda_load(void)
 
 struct cuda_error_text pc_cuda_error_text(CUresult result)
 {
-    const char *name = NULL, *meaning = NULL;
+    const char *name = nullptr, *meaning = nullptr;
     pc_cuda.cuGetErrorName(result, &name);
     pc_cuda.cuGetErrorString(result, &meaning);
     struct cuda_error_text error;

@@ -52,7 +52,7 @@
     X(cuStreamSynchronize)
 
 struct cuda_driver {
-#define X(name) __typeof__(name) *(name);
+#define X(name) typeof(name) *(name);
     CUDA_FUNCTIONS(X)
 #undef X
     int version; /* 13000 for 13.0 */

@@ -14,7 +14,8 @@ static CUresult find_names(struct cuda_kernel *kernel, const char *name)
     for (size_t i = CUBIN_SLICE_SYMBOL; !result && i < count; i++) {
         name += strlen(name) + 1;
         if (*name)
-            result = pc_cuda.cuModuleGetGlobal_v2(&kernel->symbols[i], NULL, kernel->module, name);
+            result =
+                pc_cuda.cuModuleGetGlobal_v2(&kernel->symbols[i], nullptr, kernel->module, name);
     }
     return result;
 }
@@ -63,7 +64,7 @@ static pc_status build(struct backend_context *base, struct cuda_kernel **built,
         return pc_fail_host_memory();
     kernel->base.program = program;
     kernel->options = options;
-    kernel->may_print = strstr(program->text, "printf") != NULL;
+    kernel->may_print = strstr(program->text, "printf") != nullptr;
     pc_status status = load(base, kernel);
     if (status)
         pc_cuda_destroy(base, &kernel->base);
@@ -75,7 +76,7 @@ static pc_status build(struct backend_context *base, struct cuda_kernel **built,
 pc_status pc_cuda_build(struct backend_context *base, struct backend_kernel **built,
                         const struct program *program, struct build_options options)
 {
-    struct cuda_kernel *kernel = NULL;
+    struct cuda_kernel *kernel = nullptr;
     pc_status status = build(base, &kernel, program, (struct cubin_options){.asked = options});
     *built = (struct backend_kernel *)kernel;
     return status;
@@ -88,7 +89,7 @@ void pc_cuda_destroy(struct backend_context *base, struct backend_kernel *built)
         if (kernel->module && !base->is_hung) {
             cuda_enter(base);
             pc_cuda.cuModuleUnload(kernel->module);
-            cuda_leave(base, CUDA_SUCCESS, NULL);
+            cuda_leave(base, CUDA_SUCCESS, nullptr);
         }
         free(kernel);
     }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define QUERY_INTERVAL_NS 20e6
+constexpr double QUERY_INTERVAL_NS = 20e6;
 
 static bool point_at_arguments(struct cuda_context *context, const struct backend_launch *launch)
 {
@@ -33,7 +33,7 @@ static CUresult launch_kernel(struct cuda_context *context, const struct backend
                                                  shared_bytes, context->stream,
                                                  context->parameters);
     return pc_cuda.cuLaunchKernel(function, x, y, z, block[0], block[1], block[2], shared_bytes,
-                                  context->stream, context->parameters, NULL);
+                                  context->stream, context->parameters, nullptr);
 }
 
 static CUresult launch_courier(struct cuda_context *context, const struct backend_launch *launch)
@@ -43,7 +43,7 @@ static CUresult launch_courier(struct cuda_context *context, const struct backen
     void *parameters[] = {&report, (void *)&context->mailbox};
     context->mailbox->is_full = false;
     return pc_cuda.cuLaunchKernel(((const struct cuda_kernel *)launch->kernel)->courier, 1, 1, 1,
-                                  words, 1, 1, 0, context->stream, parameters, NULL);
+                                  words, 1, 1, 0, context->stream, parameters, nullptr);
 }
 
 /* A failure once the kernel is under way is left for the wait, as it may be the kernel's own. */
@@ -149,6 +149,6 @@ pc_status pc_cuda_wait(struct backend_context *base, double expected_ns,
     context->wait.has_ended = has_ended;
     pc_wait(base, &context->wait, expected_ns, outcome);
     pc_status status = outcome->is_running ? PC_OK : collect(context, outcome);
-    cuda_leave(base, CUDA_SUCCESS, NULL);
+    cuda_leave(base, CUDA_SUCCESS, nullptr);
     return status;
 }

@@ -53,7 +53,7 @@ pc_status pc_nvrtc_load(struct nvrtc *nvrtc, const char *path)
     if (pc_path(builtins,
                 PC_BY_SYSTEM("%.*slibnvrtc-builtins.so.%d.%d", "%.*snvrtc-builtins64_%d%d.dll"),
                 directory_length(path), path, major, minor))
-        pc_library_load(&library, builtins, NULL, 0, NULL);
+        pc_library_load(&library, builtins, nullptr, 0, nullptr);
     return PC_OK;
 }
 

@@ -22,7 +22,7 @@
     X(nvrtcVersion)
 
 struct nvrtc {
-#define X(name) __typeof__(name) *(name);
+#define X(name) typeof(name) *(name);
     NVRTC_FUNCTIONS(X)
 #undef X
 };

@@ -12,7 +12,7 @@ static cl_int enqueue_fill(const struct opencl_context *context, cl_mem buffer, 
     while ((offset | bytes) % pattern)
         pattern /= 2;
     return pc_opencl.clEnqueueFillBuffer(context->queue, buffer, zeros, pattern, offset, bytes, 0,
-                                         NULL, NULL);
+                                         nullptr, nullptr);
 }
 
 /* NVIDIA's driver faults on a fill far into a buffer, but not at the start of a view of it. */
@@ -36,10 +36,10 @@ static cl_int enqueue_transfer(const struct opencl_context *context, const struc
     cl_mem buffer = what->memory.object;
     if (what->kind == TRANSFER_WRITE)
         return pc_opencl.clEnqueueWriteBuffer(context->queue, buffer, blocks, what->offset,
-                                              what->bytes, what->host, 0, NULL, event);
+                                              what->bytes, what->host, 0, nullptr, event);
     if (what->kind == TRANSFER_READ)
         return pc_opencl.clEnqueueReadBuffer(context->queue, buffer, blocks, what->offset,
-                                             what->bytes, what->host, 0, NULL, event);
+                                             what->bytes, what->host, 0, nullptr, event);
     if (what->offset + what->bytes > UINT64_C(1) << 31)
         return enqueue_far_fill(context, what);
     return enqueue_fill(context, buffer, what->offset, what->bytes);
@@ -49,7 +49,7 @@ static cl_int complete_transfer(const struct opencl_context *context, const stru
 {
     /* On NVIDIA's driver a blocking copy is the quicker for ordinary memory, but not for pinned. */
     bool blocks = what->host && what->host != context->pinned.host;
-    cl_int code = enqueue_transfer(context, what, blocks, NULL);
+    cl_int code = enqueue_transfer(context, what, blocks, nullptr);
     return code || blocks ? code : pc_opencl.clFinish(context->queue);
 }
 
@@ -64,11 +64,11 @@ static cl_int create_pinned(const struct opencl_context *context, struct opencl_
 {
     cl_int code;
     pinned->buffer =
-        pc_opencl.clCreateBuffer(context->handle, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+        pc_opencl.clCreateBuffer(context->handle, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &code);
     if (!code)
         pinned->host = pc_opencl.clEnqueueMapBuffer(context->queue, pinned->buffer, CL_TRUE,
-                                                    CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL,
-                                                    NULL, &code);
+                                                    CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
+                                                    nullptr, nullptr, &code);
     return code;
 }
 
@@ -76,8 +76,8 @@ static void release_pinned(const struct opencl_context *context, const struct op
 {
     /* A damaged queue may never finish. Releasing the buffer unmaps it in any case. */
     if (pinned->host && !context->transfer.base.damage) {
-        pc_opencl.clEnqueueUnmapMemObject(context->queue, pinned->buffer, pinned->host, 0, NULL,
-                                          NULL);
+        pc_opencl.clEnqueueUnmapMemObject(context->queue, pinned->buffer, pinned->host, 0, nullptr,
+                                          nullptr);
         pc_opencl.clFinish(context->queue);
     }
     if (pinned->buffer)
@@ -87,7 +87,7 @@ static void release_pinned(const struct opencl_context *context, const struct op
 static void *pin(struct backend_context *base, size_t bytes)
 {
     struct opencl_context *context = (struct opencl_context *)base;
-    return create_pinned(context, &context->pinned, bytes) ? NULL : context->pinned.host;
+    return create_pinned(context, &context->pinned, bytes) ? nullptr : context->pinned.host;
 }
 
 static pc_status start_transfer(struct backend_context *base, const struct transfer *transfer,
@@ -126,8 +126,8 @@ static pc_status allocate(struct backend_context *base, device_memory *memory, u
     const struct opencl_context *context = (struct opencl_context *)base;
     cl_int code;
     cl_mem buffer =
-        pc_opencl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    *memory = (device_memory){0};
+        pc_opencl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE, bytes, nullptr, &code);
+    *memory = (device_memory){};
     memory->object = buffer;
     /* Drivers find the memory only at a buffer's first use. */
     if (!code)
@@ -136,7 +136,7 @@ static pc_status allocate(struct backend_context *base, device_memory *memory, u
     if (!code)
         return PC_OK;
     free_memory(base, *memory);
-    *memory = (device_memory){0};
+    *memory = (device_memory){};
     if (code == CL_OUT_OF_RESOURCES || code == CL_INVALID_BUFFER_SIZE)
         code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return pc_opencl_check(code, "allocate device memory");
@@ -146,15 +146,16 @@ static pc_status wrap(struct backend_context *base, device_memory *memory, uint6
                       void *handle)
 {
     const struct opencl_context *context = (struct opencl_context *)base;
-    cl_context owner = NULL;
+    cl_context owner = nullptr;
     size_t size = 0;
     if (!context->program_queue ||
-        pc_opencl.clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof owner, (void *)&owner, NULL) ||
+        pc_opencl.clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof owner, (void *)&owner,
+                                     nullptr) ||
         owner != context->handle)
         return pc_fail(PC_ERROR_ARGUMENT,
                        "the cl_mem is not of the device's context; open the device with "
                        "pc_device_adopt_opencl and a queue of the same context");
-    cl_int code = pc_opencl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    cl_int code = pc_opencl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, nullptr);
     memory->object = handle;
     *bytes = size;
     return pc_opencl_check(code, "learn the size of a cl_mem");
@@ -206,15 +207,16 @@ static cl_int find_context(struct opencl_context *context)
 {
     cl_int code;
     if (context->program_queue) {
-        code =
-            pc_opencl.clGetCommandQueueInfo(context->program_queue, CL_QUEUE_CONTEXT,
-                                            sizeof context->handle, (void *)&context->handle, NULL);
+        code = pc_opencl.clGetCommandQueueInfo(context->program_queue, CL_QUEUE_CONTEXT,
+                                               sizeof context->handle, (void *)&context->handle,
+                                               nullptr);
         return code ? code : pc_opencl.clRetainContext(context->handle);
     }
     const struct opencl_device *device = context->device;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)device->platform, 0};
-    context->handle = pc_opencl.clCreateContext(properties, 1, &device->handle, NULL, NULL, &code);
+    context->handle =
+        pc_opencl.clCreateContext(properties, 1, &device->handle, nullptr, nullptr, &code);
     return code;
 }
 
@@ -256,14 +258,14 @@ static pc_status open_beside(struct backend_context **opened, const struct backe
 
 static pc_status open_context(struct backend_context **opened, const struct backend_device *listed)
 {
-    return open_beside(opened, listed, NULL);
+    return open_beside(opened, listed, nullptr);
 }
 
 static pc_status adopt(struct backend_context **opened, void *queue)
 {
     cl_device_id device;
     if (!queue || pc_opencl.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof device,
-                                                  (void *)&device, NULL))
+                                                  (void *)&device, nullptr))
         return pc_fail(PC_ERROR_ARGUMENT, "the queue is not a cl_command_queue");
     const pc_backend_info *list = pc_opencl_list();
     for (size_t i = 0; i < list->device_count; i++) {

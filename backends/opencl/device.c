@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_PLATFORMS 32
+constexpr int MAX_PLATFORMS = 32;
 
 /* Makers' queries that the Khronos headers leave out. */
 enum {
@@ -19,7 +19,7 @@ enum {
 };
 
 /* Mesa's software device leaves every loop once a thread has made this many turns. */
-#define LLVMPIPE_MAX_TURNS 65535
+constexpr int LLVMPIPE_MAX_TURNS = 65535;
 
 #if defined(__x86_64__)
 #define HOST_CLOCK CLOCK_CYCLE_COUNTER
@@ -32,7 +32,7 @@ enum {
 static bool query(const struct opencl_device *device, cl_device_info which, size_t bytes,
                   void *value)
 {
-    return pc_opencl.clGetDeviceInfo(device->handle, which, bytes, value, NULL) == CL_SUCCESS;
+    return pc_opencl.clGetDeviceInfo(device->handle, which, bytes, value, nullptr) == CL_SUCCESS;
 }
 
 static cl_uint query32(const struct opencl_device *device, cl_device_info which)
@@ -51,7 +51,7 @@ static cl_ulong query64(const struct opencl_device *device, cl_device_info which
 static char *query_text(const struct opencl_device *device, cl_device_info which)
 {
     size_t bytes = 0;
-    pc_opencl.clGetDeviceInfo(device->handle, which, 0, NULL, &bytes);
+    pc_opencl.clGetDeviceInfo(device->handle, which, 0, nullptr, &bytes);
     char *text = calloc(bytes + 1, 1);
     if (text && bytes)
         query(device, which, bytes, text);
@@ -60,7 +60,7 @@ static char *query_text(const struct opencl_device *device, cl_device_info which
 
 static bool has_extension(const struct opencl_device *device, const char *name)
 {
-    return strstr(device->extensions, name) != NULL;
+    return strstr(device->extensions, name) != nullptr;
 }
 
 static bool query_pci_bus(const struct opencl_device *device, cl_device_pci_bus_info_khr *bus)
@@ -91,7 +91,7 @@ static void find_watchdog(struct opencl_device *device)
         device->base.info.pci_address = device->pci_address;
     }
     bool is_nvidia = device->base.target.nvidia_arch;
-    pc_watchdog_find(&device->base.info, is_nvidia ? "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV" : NULL,
+    pc_watchdog_find(&device->base.info, is_nvidia ? "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV" : nullptr,
                      is_nvidia && query32(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV));
 }
 
@@ -104,8 +104,8 @@ static void describe_target(struct opencl_device *device)
         .has_doubles = has_extension(device, "cl_khr_fp64"),
         .has_atomics64 = has_extension(device, "cl_khr_int64_base_atomics"),
         .is_pocl = device->is_pocl,
-        .is_rusticl = strstr(device->driver, "rusticl") != NULL,
-        .is_llvmpipe = strstr(device->name, "llvmpipe") != NULL,
+        .is_rusticl = strstr(device->driver, "rusticl") != nullptr,
+        .is_llvmpipe = strstr(device->name, "llvmpipe") != nullptr,
         .extensions = device->extensions,
     };
     if (device->is_pocl) {
@@ -175,7 +175,7 @@ static pc_status examine(struct opencl_device *device, const char *platform)
 static void add_devices(struct listing *listing, cl_platform_id platform)
 {
     char name[128] = "";
-    pc_opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    pc_opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, nullptr);
     bool is_pocl = strcmp(name, "Portable Computing Language") == 0;
     cl_device_id handles[LISTING_MAX_DEVICES];
     cl_uint count = 0;
@@ -190,7 +190,7 @@ static void add_devices(struct listing *listing, cl_platform_id platform)
         struct opencl_device found = {
             .platform = platform, .handle = handles[i], .is_pocl = is_pocl};
         bool is_wanted = listing->info.device_count < LISTING_MAX_DEVICES && !examine(&found, name);
-        struct opencl_device *device = is_wanted ? malloc(sizeof *device) : NULL;
+        struct opencl_device *device = is_wanted ? malloc(sizeof *device) : nullptr;
         if (!device) {
             free(found.name);
             free(found.extensions);
@@ -231,7 +231,7 @@ struct clock_reading {
 /* Keeps the tightest of a few tries, in case the thread is interrupted during one. */
 static struct clock_reading read_both_clocks(void)
 {
-    struct clock_reading best = {0};
+    struct clock_reading best = {};
     double tightest_ns = INFINITY;
     for (int i = 0; i < 4; i++) {
         double before_ns = pc_now_ns();

@@ -18,7 +18,7 @@ pc_status pc_opencl_load(void)
     size_t count = sizeof symbols / sizeof *symbols;
     void *library;
     /* First whatever OpenCL the program has already: its own, or that of a tool like Oclgrind. */
-    if (pc_library_load(&library, NULL, symbols, count, &pc_opencl) &&
+    if (pc_library_load(&library, nullptr, symbols, count, &pc_opencl) &&
         pc_library_load(&library, LOADER_LIBRARY, symbols, count, &pc_opencl))
         return pc_fail(PC_ERROR_UNAVAILABLE,
                        "no usable OpenCL loader (%s); install one, such as ocl-icd-libopencl1, and "

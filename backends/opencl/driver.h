@@ -48,7 +48,7 @@
     X(clWaitForEvents)
 
 struct opencl_driver {
-#define X(name) __typeof__(name) *(name);
+#define X(name) typeof(name) *(name);
     OPENCL_FUNCTIONS(X)
 #undef X
 };

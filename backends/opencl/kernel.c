@@ -9,8 +9,8 @@
 #include <string.h>
 
 /* No GPU keeps more on what it calls a compute unit, which on AMD's may be a pair of them. */
-#define MOST_RESIDENT_THREADS 5120u
-#define NARROWEST_SIMD 32u
+constexpr unsigned MOST_RESIDENT_THREADS = 5120u;
+constexpr unsigned NARROWEST_SIMD = 32u;
 
 /* One run of the driver's compiler. */
 struct recipe {
@@ -63,11 +63,12 @@ static void write_recipe(struct recipe *recipe, const struct opencl_context *con
 static char *build_log(const struct opencl_device *device, cl_program program)
 {
     size_t bytes = 0;
-    pc_opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    pc_opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, 0, nullptr,
+                                    &bytes);
     char *log = calloc(bytes + 1, 1);
     if (log && bytes)
         pc_opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, bytes, log,
-                                        NULL);
+                                        nullptr);
     return log;
 }
 
@@ -88,8 +89,8 @@ static void read_registers(struct opencl_kernel *kernel, const char *log)
 static cl_int build_program(const struct opencl_device *device, const struct opencl_kernel *kernel,
                             const struct recipe *recipe)
 {
-    return pc_opencl.clBuildProgram(kernel->program, 1, &device->handle, recipe->options, NULL,
-                                    NULL);
+    return pc_opencl.clBuildProgram(kernel->program, 1, &device->handle, recipe->options, nullptr,
+                                    nullptr);
 }
 
 /* An entry is the driver's binary, then the kernel's count of registers. */
@@ -97,10 +98,10 @@ static void store(const struct opencl_kernel *kernel, const struct recipe *recip
 {
     size_t bytes = 0;
     pc_opencl.clGetProgramInfo(kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes,
-                               NULL);
-    unsigned char *entry = bytes ? calloc(bytes + sizeof kernel->registers, 1) : NULL;
+                               nullptr);
+    unsigned char *entry = bytes ? calloc(bytes + sizeof kernel->registers, 1) : nullptr;
     if (entry && !pc_opencl.clGetProgramInfo(kernel->program, CL_PROGRAM_BINARIES, sizeof entry,
-                                             (void *)&entry, NULL)) {
+                                             (void *)&entry, nullptr)) {
         memcpy(entry + bytes, &kernel->registers, sizeof kernel->registers);
         pc_cache_store(recipe->key, entry, bytes + sizeof kernel->registers);
     }
@@ -117,15 +118,15 @@ static bool recall(const struct opencl_context *context, struct opencl_kernel *k
     bytes -= sizeof kernel->registers;
     kernel->program =
         pc_opencl.clCreateProgramWithBinary(context->handle, 1, &context->device->handle, &bytes,
-                                            &(const unsigned char *){entry}, NULL, NULL);
+                                            &(const unsigned char *){entry}, nullptr, nullptr);
     if (kernel->program && build_program(context->device, kernel, recipe)) {
         pc_opencl.clReleaseProgram(kernel->program);
-        kernel->program = NULL;
+        kernel->program = nullptr;
     }
     if (kernel->program)
         memcpy(&kernel->registers, entry + bytes, sizeof kernel->registers);
     free(entry);
-    return kernel->program != NULL;
+    return kernel->program != nullptr;
 }
 
 static pc_status compile(const struct opencl_context *context, struct opencl_kernel *kernel,
@@ -133,7 +134,7 @@ static pc_status compile(const struct opencl_context *context, struct opencl_ker
 {
     cl_int code;
     kernel->program =
-        pc_opencl.clCreateProgramWithSource(context->handle, 2, recipe->sources, NULL, &code);
+        pc_opencl.clCreateProgramWithSource(context->handle, 2, recipe->sources, nullptr, &code);
     if (code)
         return pc_opencl_check(code, "hand the kernel to the driver");
     code = build_program(context->device, kernel, recipe);
@@ -155,12 +156,13 @@ static cl_int find_limits(const struct opencl_device *device, struct opencl_kern
     const pc_device_info *info = &device->base.info;
     size_t threads = 0;
     cl_ulong static_bytes = 0;
-    cl_int code = pc_opencl.clGetKernelWorkGroupInfo(
-        kernel->handle, device->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof threads, &threads, NULL);
+    cl_int code = pc_opencl.clGetKernelWorkGroupInfo(kernel->handle, device->handle,
+                                                     CL_KERNEL_WORK_GROUP_SIZE, sizeof threads,
+                                                     &threads, nullptr);
     if (!code)
         code = pc_opencl.clGetKernelWorkGroupInfo(kernel->handle, device->handle,
                                                   CL_KERNEL_LOCAL_MEM_SIZE, sizeof static_bytes,
-                                                  &static_bytes, NULL);
+                                                  &static_bytes, nullptr);
     /* Whatever the kernel, NVIDIA's driver answers 256, and older ones for llvmpipe answer 32. */
     if (device->base.target.nvidia_arch || device->base.target.is_llvmpipe)
         threads = info->max_block_threads;
@@ -253,9 +255,8 @@ static unsigned resident_units(const struct backend_device *device,
 }
 
 pc_status pc_opencl_fit(struct backend_context *base, struct backend_kernel *built,
-                        unsigned block_threads, uint64_t shared_bytes, struct backend_fit *fit)
+                        unsigned block_threads, uint64_t, struct backend_fit *fit)
 {
-    (void)shared_bytes;
     const struct opencl_device *device = (const struct opencl_device *)base->device;
     struct opencl_kernel *kernel = (struct opencl_kernel *)built;
     /* Rewriting adds registers, which must not cost the user a block size that used to launch. */

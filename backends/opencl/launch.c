@@ -3,10 +3,10 @@
 #include <string.h>
 
 /* PoCL compiles a kernel when it is launched. That time is neither the launch's nor a hang. */
-#define LONGEST_COMPILE_NS 600e9
+constexpr double LONGEST_COMPILE_NS = 600e9;
 /* Early rusticl has no timers, and answers that every launch took one nanosecond. */
-#define SHORTEST_LAUNCH_NS 10
-#define TINY_JOB_NS 1e6
+constexpr int SHORTEST_LAUNCH_NS = 10;
+constexpr double TINY_JOB_NS = 1e6;
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const struct backend_arg *arg)
 {
@@ -14,7 +14,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const struct backend
         return pc_opencl.clSetKernelArg(kernel, index, sizeof(cl_mem),
                                         (const void *)&arg->memory.object);
     if (arg->kind == BACKEND_ARG_LOCAL)
-        return pc_opencl.clSetKernelArg(kernel, index, arg->bytes ? arg->bytes : 1, NULL);
+        return pc_opencl.clSetKernelArg(kernel, index, arg->bytes ? arg->bytes : 1, nullptr);
     return pc_opencl.clSetKernelArg(kernel, index, arg->bytes, arg->value);
 }
 
@@ -54,13 +54,12 @@ static cl_int launch_kernel(struct opencl_context *context, const struct opencl_
         dimensions = global[axis] > 1 ? axis + 1 : dimensions;
     }
     return pc_opencl.clEnqueueNDRangeKernel(
-        queue_of(context), kernel->handle, dimensions, NULL, global, local, 0, NULL,
-        needs_own_event(context, launch) ? &context->ran : NULL);
+        queue_of(context), kernel->handle, dimensions, nullptr, global, local, 0, nullptr,
+        needs_own_event(context, launch) ? &context->ran : nullptr);
 }
 
-static void CL_CALLBACK announce(cl_event event, cl_int state, void *user)
+static void CL_CALLBACK announce(cl_event, cl_int, void *)
 {
-    (void)event, (void)state, (void)user;
     pc_wait_announce();
 }
 
@@ -74,20 +73,21 @@ pc_status pc_opencl_submit(struct backend_context *base, const struct backend_la
         return status;
     context->is_timed = launch->wants_timing || context->device->is_pocl;
     context->is_reported = launch->wants_report;
-    context->ran = NULL;
+    context->ran = nullptr;
     cl_int code = launch_kernel(context, kernel, launch);
     if (code)
         return pc_opencl_check(code, "launch it");
     context->submitted_ns = pc_now_ns();
     context->wait = (struct wait){.started_ns = context->submitted_ns, .job_ns = launch->job_ns};
     if (launch->wants_report)
-        code = pc_opencl.clEnqueueReadBuffer(
-            queue_of(context), launch->control.object, CL_FALSE, launch->report_offset,
-            sizeof(pc_report), context->report.host, 0, NULL, context->ran ? NULL : &context->ran);
+        code = pc_opencl.clEnqueueReadBuffer(queue_of(context), launch->control.object, CL_FALSE,
+                                             launch->report_offset, sizeof(pc_report),
+                                             context->report.host, 0, nullptr,
+                                             context->ran ? nullptr : &context->ran);
     /* Polling would take a core from a CPU device. NVIDIA's callbacks come 10 ms late, or more. */
     if (!code && context->ran && !base->device->info.is_gpu)
         context->wait.is_announced =
-            !pc_opencl.clSetEventCallback(context->ran, CL_COMPLETE, announce, NULL);
+            !pc_opencl.clSetEventCallback(context->ran, CL_COMPLETE, announce, nullptr);
     if (!code && context->ran)
         code = pc_opencl.clFlush(queue_of(context));
     context->state = code ? code : CL_QUEUED;
@@ -98,7 +98,7 @@ static cl_int state_of(cl_event event)
 {
     cl_int state = CL_QUEUED;
     cl_int code = pc_opencl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                                           &state, NULL);
+                                           &state, nullptr);
     return code ? code : state;
 }
 
@@ -130,9 +130,9 @@ static void read_timers(const struct opencl_context *context, struct backend_out
 {
     cl_ulong start, end;
     if (!pc_opencl.clGetEventProfilingInfo(context->ran, CL_PROFILING_COMMAND_START, sizeof start,
-                                           &start, NULL) &&
+                                           &start, nullptr) &&
         !pc_opencl.clGetEventProfilingInfo(context->ran, CL_PROFILING_COMMAND_END, sizeof end, &end,
-                                           NULL) &&
+                                           nullptr) &&
         end > start + SHORTEST_LAUNCH_NS)
         outcome->device_ns = (double)(end - start);
 }

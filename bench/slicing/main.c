@@ -15,7 +15,7 @@ struct plan {
     struct step {
         const struct table *table;
         const struct bench_case *task;
-    } * steps;
+    } *steps;
     size_t step_count;
     atomic_size_t next_step;
     struct means means;

@@ -67,7 +67,7 @@ static void add_large(struct trial *trial, struct means *means)
     const struct sliced_timings own = time_both_slices(trial);
     const struct timing plain = time_plain(trial, own.usual.ms);
     const double ratio = own.usual.ms / plain.ms, brief_ratio = own.brief.ms / plain.ms;
-    struct label notes = {0};
+    struct label notes = {};
     if (trial->task->traits & UNTUNED) {
         add_note(&notes, "untuned");
         add_to_mean(&means->untuned, TARGET_UNTUNED_MEAN, ratio);
@@ -100,7 +100,7 @@ static void add_small(struct trial *trial, struct means *means)
     const double own_ms = time_library(trial, SLICE_MS, false).ms;
     const double plain_ms = time_plain(trial, own_ms).ms;
     add_row("Small sizes", trial->task->name,
-            FIGURES({"plain ms", plain_ms}, {"10 ms slices", own_ms / plain_ms}), NULL);
+            FIGURES({"plain ms", plain_ms}, {"10 ms slices", own_ms / plain_ms}), nullptr);
     add_to_mean(&means->small, TARGET_SMALL_MEAN, own_ms / plain_ms);
     offer_figure(TARGET_SMALL_WORST, own_ms / plain_ms, trial->task->name);
 }
@@ -115,7 +115,7 @@ static void add_portable(struct trial *trial, struct means *means)
     add_row("As for other makers' GPUs", trial->task->name,
             FIGURES({"plain ms", plain.ms}, {"10 ms slices", own.ms / plain.ms},
                     {"longest at 10", own.longest_ms}),
-            isnan(plain.ms) || plain.digest == own.digest ? NULL : "bits differ from plain");
+            isnan(plain.ms) || plain.digest == own.digest ? nullptr : "bits differ from plain");
     add_to_mean(&means->portable, TARGET_PORTABLE_MEAN, own.ms / plain.ms);
 }
 
@@ -135,7 +135,7 @@ static double plain_tiny_ms(struct rig *rig, const struct trial *like)
 /* The same card through CUDA, or NULL. */
 static pc_device *open_through_cuda(const pc_device_info *card)
 {
-    pc_device *device = NULL;
+    pc_device *device = nullptr;
     const pc_backend_info *backend;
     for (size_t i = 0; card->pci_address && (backend = pc_backend_get(i)); i++)
         for (size_t j = 0; strcmp(backend->name, "cuda") == 0 && j < backend->device_count; j++) {
@@ -153,17 +153,16 @@ static struct rig *cuda_rig(struct rig *rig)
     static struct rig twin;
     if (strcmp(rig->info->backend, "cuda") == 0)
         return rig;
-    pc_device *device = twin.device ? NULL : open_through_cuda(rig->info);
+    pc_device *device = twin.device ? nullptr : open_through_cuda(rig->info);
     if (device) {
         twin = make_rig(device);
         twin.takes_full_sizes = rig->takes_full_sizes;
     }
-    return twin.device ? &twin : NULL;
+    return twin.device ? &twin : nullptr;
 }
 
-static void add_tiny(struct trial *trial, struct means *means)
+static void add_tiny(struct trial *trial, struct means *)
 {
-    (void)means;
     const struct sliced_timings own = time_both_slices(trial);
     struct rig *cuda = cuda_rig(trial->rig);
     const double plain_ms = plain_tiny_ms(cuda ? cuda : trial->rig, trial);
@@ -177,12 +176,11 @@ static void add_tiny(struct trial *trial, struct means *means)
 }
 
 /* A device that needs long for the whole grid is timed on part of it. */
-static void add_vast(struct trial *trial, struct means *means)
+static void add_vast(struct trial *trial, struct means *)
 {
-    (void)means;
     pc_progress report = PC_PROGRESS_INIT;
     trial->size.grid[1] = 1;
-    require(!run_library(trial, NULL));
+    require(!run_library(trial, nullptr));
     trial->size = trial->task->full;
     pc_status status =
         run_library(trial, PC_JOB_OPTIONS(.timeout_seconds = VAST_SECONDS, .report = &report));
@@ -190,7 +188,7 @@ static void add_vast(struct trial *trial, struct means *means)
     struct timing own = {report.seconds * 1e3 / report.fraction, report.longest_launch_ms, 0};
     if (own.ms < VAST_SECONDS * 1e3 / 10)
         own = time_both_slices(trial).usual;
-    const char *note = status ? "scaled from the first blocks" : NULL;
+    const char *note = status ? "scaled from the first blocks" : nullptr;
     add_row("Largest grid", "65,535 x 65,535",
             FIGURES({"library ms", own.ms}, {"longest at 10", own.longest_ms}), note);
     set_figure(TARGET_LARGEST_GRID, own.ms, note);
@@ -214,22 +212,21 @@ static void run_command(struct command_runs *runs)
                                                                sizeof(float));
     const char *const words[] = {
         "./portcompute", "run",      runs->source_path, "run",  grid.text, block.text, "--report=-",
-        zeros.text,      zeros.text, zeros.text,        n.text, m.text,    NULL};
+        zeros.text,      zeros.text, zeros.text,        n.text, m.text,    nullptr};
     FILE *output = tmpfile();
     require(output || cli_fail_errno("create", "a temporary file"));
     const double started = now_ms();
     runs->status = finish(start_program(words, output));
     runs->process_ms = now_ms() - started;
     rewind(output);
-    json_t *report = json_loadf(output, 0, NULL);
+    json_t *report = json_loadf(output, 0, nullptr);
     runs->job_ms = json_number_value(json_object_get(report, "seconds")) * 1e3;
     json_decref(report);
     fclose(output);
 }
 
-static void add_command(struct trial *trial, struct means *means)
+static void add_command(struct trial *trial, struct means *)
 {
-    (void)means;
     const double own_ms = time_library(trial, SLICE_MS, false).ms;
     const double plain_ms = time_plain(trial, own_ms).ms;
     const struct label path = label("bench-%ld.cu", (long)getpid());
@@ -248,7 +245,7 @@ static void add_command(struct trial *trial, struct means *means)
     add_row("Through the command", trial->task->name,
             FIGURES({"plain ms", plain_ms}, {"API", own_ms / plain_ms},
                     {"command", runs.job_ms / plain_ms}, {"whole process ms", runs.process_ms}),
-            NULL);
+            nullptr);
     offer_figure(TARGET_COMMAND, runs.job_ms / plain_ms, trial->task->name);
 }
 

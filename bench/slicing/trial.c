@@ -37,12 +37,12 @@ static pc_buffer *const *filled_buffers(struct rig *rig)
         return rig->buffers;
     const uint64_t floats = rig->takes_full_sizes ? FULL_FLOATS : REDUCED_FLOATS;
     pc_kernel *fill;
-    require(!pc_kernel_compile(&fill, rig->device, source, "fill", NULL));
+    require(!pc_kernel_compile(&fill, rig->device, source, "fill", nullptr));
     for (unsigned i = 0; i < COUNT_OF(rig->buffers); i++)
-        require(
-            !pc_buffer_create(&rig->buffers[i], rig->device, sizeof(float) * (floats + 1), NULL) &&
-            !pc_run(fill, PC_LAUNCH(.grid = {floats / 256}, .block = {256}),
-                    PC_ARGS(rig->buffers[i], i << 30)));
+        require(!pc_buffer_create(&rig->buffers[i], rig->device, sizeof(float) * (floats + 1),
+                                  nullptr) &&
+                !pc_run(fill, PC_LAUNCH(.grid = {floats / 256}, .block = {256}),
+                        PC_ARGS(rig->buffers[i], i << 30)));
     pc_kernel_destroy(fill);
     return rig->buffers;
 }
@@ -73,7 +73,7 @@ pc_kernel *trial_kernel(struct trial *trial, enum form form)
             form == CHUNKED ? chunk_source(trial->task, &trial->size) : case_source(trial->task);
         pc_device_knobs(trial->rig->device)->no_clock = form == PORTABLE;
         require(!(form == SLICED || form == PORTABLE ? pc_kernel_compile : compile_untouched)(
-            &trial->kernels[form], trial->rig->device, source, "run", NULL));
+            &trial->kernels[form], trial->rig->device, source, "run", nullptr));
         pc_device_knobs(trial->rig->device)->no_clock = false;
         free(source);
     }
@@ -123,9 +123,9 @@ static void run_sliced(void *task)
 {
     struct sliced_runs *runs = task;
     pc_progress report = PC_PROGRESS_INIT;
-    require(
-        !run_library(runs->trial, PC_JOB_OPTIONS(.slice_ms = runs->slice_ms,
-                                                 .report = runs->wants_longest ? &report : NULL)));
+    require(!run_library(runs->trial,
+                         PC_JOB_OPTIONS(.slice_ms = runs->slice_ms,
+                                        .report = runs->wants_longest ? &report : nullptr)));
     runs->longest_ms = fmax(runs->longest_ms, report.longest_launch_ms);
 }
 

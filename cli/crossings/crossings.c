@@ -35,7 +35,7 @@ static void write_list(FILE *stream, const uint8_t *crosses, size_t count, json_
 static bool write_outputs(const pc_lines *lines, const uint8_t *crosses, const char *list_path,
                           const char *plot_path, json_t *details)
 {
-    cli_output list = {0}, plot = {0};
+    cli_output list = {}, plot = {};
     bool ok = !plot_path || cli_output_open(&plot, plot_path);
     if (ok && plot_path) {
         cli_plot_crossings(plot.stream, lines, crosses);
@@ -54,7 +54,7 @@ static bool run(const cli_arguments *arguments, cli_job *job)
 {
     const char *list_path = cli_option_value(arguments, "output");
     const char *plot_path = cli_option_value(arguments, "plot");
-    cli_lines read = {0};
+    cli_lines read = {};
     bool ok = cli_job_spare(job, arguments->operands[0]) && check_outputs(list_path, plot_path) &&
               cli_read_lines(&read, arguments->operands[0]);
     pc_lines lines = cli_lines_view(&read);
@@ -85,7 +85,7 @@ const cli_command cli_crossings_command = {
         (const cli_option[]){
             {"output", 'o', "FILE", "write the list here, not to standard output"},
             {"plot", 0, "FILE.svg", "draw the lines, with the listed segments in red"},
-            {0},
+            {},
         },
     .min_operands = 1,
     .max_operands = 1,

@@ -32,7 +32,7 @@ static place member(const place *object, const char *key)
 
 static place element(const place *array, size_t index)
 {
-    return (place){json_array_get(array->value, index), array, NULL, index};
+    return (place){json_array_get(array->value, index), array, nullptr, index};
 }
 
 static size_t line_at(const cli_input *input, size_t offset)
@@ -250,10 +250,10 @@ static bool add_elements(reader *r, const place *array)
     size_t start = r->start;
     bool ok = true;
     for (size_t i = 0; ok && !accept(r, ']'); i++) {
-        json_t *value = NULL;
+        json_t *value = nullptr;
         ok = i == 0 || expect(r, ',');
         r->start = r->next;
-        ok = ok && parse_value(&value, r) && add_object(r, &(place){value, array, NULL, i});
+        ok = ok && parse_value(&value, r) && add_object(r, &(place){value, array, nullptr, i});
         json_decref(value);
     }
     r->start = start;
@@ -265,11 +265,11 @@ static bool parse_member(reader *r, json_t *object)
 {
     if (r->input->data[r->next] != '"')
         return expect(r, '"');
-    json_t *key, *value = NULL;
+    json_t *key, *value = nullptr;
     bool ok = parse_value(&key, r) && expect(r, ':');
     const char *name = json_string_value(key);
     if (ok && strcmp(name, "features") == 0 && accept(r, '[')) {
-        ok = add_elements(r, &(place){NULL, &(place){.value = object}, name, 0});
+        ok = add_elements(r, &(place){nullptr, &(place){.value = object}, name, 0});
         value = json_array();
     } else {
         ok = ok && parse_value(&value, r);
@@ -285,7 +285,7 @@ static bool add_text(reader *r)
 {
     r->start = r->next;
     if (accept(r, '['))
-        return add_elements(r, &(place){0});
+        return add_elements(r, &(place){});
     json_t *object = json_object();
     bool ok = expect(r, '{');
     for (bool first = true; ok && !accept(r, '}'); first = false)

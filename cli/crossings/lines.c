@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_TEXT_BYTES ((size_t)1 << (sizeof(size_t) > 4 ? 33 : 30))
+constexpr size_t MAX_TEXT_BYTES = (size_t)1 << (sizeof(size_t) > 4 ? 33 : 30);
 
 static bool make_room_for_points(cli_lines *lines, size_t count)
 {
@@ -40,7 +40,7 @@ double *cli_lines_add_part(cli_lines *lines, size_t point_count)
 {
     size_t start = lines->point_count;
     if (!make_room_for_points(lines, start + point_count) || !make_room_for_part(lines))
-        return NULL;
+        return nullptr;
     lines->point_count += point_count;
     lines->part_polylines[lines->part_count] = lines->polyline_count;
     lines->part_starts[lines->part_count++] = start;
@@ -59,7 +59,7 @@ void cli_free_lines(cli_lines *lines)
     free(lines->xy);
     free(lines->part_starts);
     free(lines->part_polylines);
-    *lines = (cli_lines){0};
+    *lines = (cli_lines){};
 }
 
 bool cli_read_lines(cli_lines *lines, const char *path)

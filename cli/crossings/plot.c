@@ -107,7 +107,7 @@ void cli_plot_crossings(FILE *stream, const pc_lines *lines, const uint8_t *cros
             width / UNITS_PER_PIXEL, height / UNITS_PER_PIXEL, width, height, crossing, count);
     /* The busier the picture, the finer the pen. */
     double pen = fmin(fmax(200 / sqrt((double)count + 1), 0.25), 2);
-    draw_layer(&c, lines, NULL, "lines", "#5b6b7b", pen);
+    draw_layer(&c, lines, nullptr, "lines", "#5b6b7b", pen);
     draw_layer(&c, lines, crosses, "crossings", "#e0201b", 2.5 * pen);
     fputs("</svg>\n", stream);
 }

@@ -27,7 +27,8 @@ typedef struct reader {
     char problem[200];
 } reader;
 
-CLI_PRINTF(2) static bool refuse(reader *r, const char *format, ...)
+[[gnu::format(gnu_printf, 2, 3)]]
+static bool refuse(reader *r, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -186,7 +187,7 @@ static bool add_line(reader *r, char *line)
 static char *take_line(char **rest)
 {
     char *line = *rest, *end = line + strcspn(line, "\r\n");
-    *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : nullptr;
     *end = '\0';
     return line;
 }

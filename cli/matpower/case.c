@@ -60,7 +60,7 @@ static const matlab_variable *find_field(matlab_workspace *space, const matlab_n
     if (!variable)
         (void)cli_fail("%s never sets %s; it is truncated, or not a MATPOWER case",
                        space->input->name, name);
-    return variable && check_columns(space, variable, wanted, name) ? variable : NULL;
+    return variable && check_columns(space, variable, wanted, name) ? variable : nullptr;
 }
 
 static const char *place_of(const matlab_variable *table, size_t row)
@@ -141,7 +141,7 @@ static bool read_grid(pc_power_grid *grid, matlab_workspace *space, const matlab
         return true;
     const char *place = fault.branch ? place_of(branches, (size_t)(fault.branch - grid->branches))
                         : fault.bus  ? place_of(buses, (size_t)(fault.bus - grid->buses))
-                                     : NULL;
+                                     : nullptr;
     return place ? matlab_fail(space, place, "%s", pc_last_error())
                  : cli_fail("%s: %s", space->input->name, pc_last_error());
 }

@@ -114,7 +114,7 @@ static bool read_row(table *built, context in)
 
 static bool evaluate_table(matlab_matrix *value, context in)
 {
-    table built = {0};
+    table built = {};
     bool ok = true;
     while (ok && !matlab_accept(in.space, ']'))
         ok = matlab_accept(in.space, ';') || matlab_accept(in.space, '\n') ||
@@ -123,7 +123,7 @@ static bool evaluate_table(matlab_matrix *value, context in)
         *value = built.matrix;
         return true;
     }
-    *value = ok && built.count ? matlab_scalar(built.matrix.elements[0]) : (matlab_matrix){0};
+    *value = ok && built.count ? matlab_scalar(built.matrix.elements[0]) : (matlab_matrix){};
     in.space->memory_left += built.count;
     free(built.matrix.elements);
     free(built.matrix.row_places);

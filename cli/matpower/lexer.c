@@ -60,7 +60,7 @@ static const char *skip_block_comment(const char *line)
         else if (is_comment_fence(line, '}') && --depth == 0)
             return next_line(line);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Stops at a block comment that has no end. */
@@ -141,7 +141,7 @@ double matlab_number(const matlab_token *token)
     char *fortran_exponent = strpbrk(copy, "dD");
     if (fortran_exponent)
         *fortran_exponent = 'e';
-    return strtod(copy, NULL);
+    return strtod(copy, nullptr);
 }
 
 static void scan_name(matlab_token *token)
@@ -220,7 +220,7 @@ bool matlab_is_one_of(const matlab_token *token, const char *const *words)
 {
     while (*words && !matlab_is_name(token, *words))
         words++;
-    return *words != NULL;
+    return *words != nullptr;
 }
 
 size_t matlab_line_of(const char *text, const char *place)

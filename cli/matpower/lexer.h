@@ -2,7 +2,6 @@
 #ifndef MATLAB_LEXER_H
 #define MATLAB_LEXER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Any other byte is a token whose kind is the byte itself. Every kind of line end is '\n'. */

@@ -11,7 +11,7 @@
 
 enum { MAX_BRACKETS = 256 };
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 typedef struct script {
     matlab_workspace *space;
@@ -31,14 +31,14 @@ static const column_name bus_columns[] = {
     {"PQ", 1},     {"PV", 2},       {"REF", 3},      {"NONE", 4},  {"BUS_I", 1},    {"BUS_TYPE", 2},
     {"PD", 3},     {"QD", 4},       {"GS", 5},       {"BS", 6},    {"BUS_AREA", 7}, {"VM", 8},
     {"VA", 9},     {"BASE_KV", 10}, {"ZONE", 11},    {"VMAX", 12}, {"VMIN", 13},    {"LAM_P", 14},
-    {"LAM_Q", 15}, {"MU_VMAX", 16}, {"MU_VMIN", 17}, {NULL, 0},
+    {"LAM_Q", 15}, {"MU_VMAX", 16}, {"MU_VMIN", 17}, {nullptr, 0},
 };
 static const column_name branch_columns[] = {
     {"F_BUS", 1},      {"T_BUS", 2},  {"BR_R", 3},    {"BR_X", 4},    {"BR_B", 5},
     {"RATE_A", 6},     {"RATE_B", 7}, {"RATE_C", 8},  {"TAP", 9},     {"SHIFT", 10},
     {"BR_STATUS", 11}, {"PF", 14},    {"QF", 15},     {"PT", 16},     {"QT", 17},
     {"MU_SF", 18},     {"MU_ST", 19}, {"ANGMIN", 12}, {"ANGMAX", 13}, {"MU_ANGMIN", 20},
-    {"MU_ANGMAX", 21}, {NULL, 0},
+    {"MU_ANGMAX", 21}, {nullptr, 0},
 };
 
 static bool refuse(const script *run)
@@ -177,8 +177,8 @@ static bool assign_elements(const script *run, matlab_variable *variable,
                             const matlab_token *source)
 {
     matlab_workspace *space = run->space;
-    matlab_subscript rows = {0};
-    matlab_subscript columns = {0};
+    matlab_subscript rows = {};
+    matlab_subscript columns = {};
     matlab_matrix value = matlab_scalar(0);
     bool ok = read_target(&rows, &columns, space, &variable->value) &&
               matlab_spend_work(space, columns.count);
@@ -209,7 +209,7 @@ static bool assign_one(const script *run, const matlab_token *source)
     space->token = matlab_next_token(name);
     if (space->token.kind == '=') {
         matlab_matrix value;
-        return matlab_assign(space, name, evaluate_at(&value, run, source) ? &value : NULL,
+        return matlab_assign(space, name, evaluate_at(&value, run, source) ? &value : nullptr,
                              name->start);
     }
     if (!is_opening(space->token.kind) && space->token.kind != '.')
@@ -223,7 +223,7 @@ static bool assign_one(const script *run, const matlab_token *source)
         matlab_give_up(space, name, "is assigned in a way that is not supported");
     else if (is_certain(run) && assign_elements(run, variable, source))
         return true;
-    return matlab_assign(space, name, NULL, name->start);
+    return matlab_assign(space, name, nullptr, name->start);
 }
 
 /* Reads NAME or [NAME, ~, ...] and the '=' after it. */
@@ -247,7 +247,7 @@ static bool assign_column_name(const script *run, const matlab_token *name,
                                const column_name *column)
 {
     matlab_matrix value = matlab_scalar(column ? column->value : 0);
-    return matlab_assign(run->space, name, column && is_certain(run) ? &value : NULL,
+    return matlab_assign(run->space, name, column && is_certain(run) ? &value : nullptr,
                          run->statement.start);
 }
 
@@ -261,12 +261,12 @@ static bool assign_several(const script *run)
     const matlab_token function = space->token;
     const column_name *column = matlab_is_name(&function, "idx_bus")    ? bus_columns
                                 : matlab_is_name(&function, "idx_brch") ? branch_columns
-                                                                        : NULL;
+                                                                        : nullptr;
     for (size_t i = 0; i < names.count; i++) {
         matlab_give_up(space, &function, "is not a known function");
         if (!assign_column_name(run, &names.items[i], column))
             return false;
-        column = column && column[1].name ? column + 1 : NULL;
+        column = column && column[1].name ? column + 1 : nullptr;
     }
     return true;
 }
@@ -290,7 +290,7 @@ static bool clear_names(const script *run)
             matlab_is_one_of(&name, WORDS("all", "classes", "global", "java", "variables")))
             return refuse(run);
         matlab_give_up(run->space, &name, "is cleared");
-        if (!matlab_assign(run->space, &name, NULL, run->statement.start))
+        if (!matlab_assign(run->space, &name, nullptr, run->statement.start))
             return false;
         name = matlab_next_token(&name);
     } while (!matlab_ends_statement(&name));
@@ -339,7 +339,7 @@ static bool open_block(script *run)
         return skip_statement(run);
     matlab_names counter;
     return (read_names(&counter, space) || refuse(run)) && !is_certain(run) &&
-           matlab_assign(space, &counter.items[0], NULL, run->statement.start) &&
+           matlab_assign(space, &counter.items[0], nullptr, run->statement.start) &&
            skip_statement(run);
 }
 

@@ -128,7 +128,7 @@ static bool contains(const matlab_token *outer, const matlab_token *inner)
 
 matlab_variable *matlab_find(matlab_workspace *space, const matlab_token *name)
 {
-    matlab_variable *nearest = NULL;
+    matlab_variable *nearest = nullptr;
     for (size_t i = 0; i < space->variable_count; i++) {
         matlab_variable *variable = &space->variables[i];
         if (!contains(&variable->name, name))
@@ -152,7 +152,7 @@ bool matlab_assign(matlab_workspace *space, const matlab_token *name, matlab_mat
 {
     if (value)
         matlab_give_up(space, name, "loses its fields");
-    matlab_variable *target = NULL;
+    matlab_variable *target = nullptr;
     for (size_t i = 0; i < space->variable_count; i++) {
         matlab_variable *variable = &space->variables[i];
         if (!contains(name, &variable->name))
@@ -195,5 +195,5 @@ bool matlab_doubt_column(matlab_workspace *space, matlab_variable *variable, siz
 const matlab_doubt *matlab_column_doubt(const matlab_variable *variable, size_t column)
 {
     const matlab_doubt *doubts = variable->column_doubts;
-    return doubts && doubts[column].reason ? &doubts[column] : NULL;
+    return doubts && doubts[column].reason ? &doubts[column] : nullptr;
 }

@@ -43,8 +43,8 @@ bool matlab_open_workspace(matlab_workspace *space, const cli_input *input);
 void matlab_close_workspace(matlab_workspace *space);
 
 /* These three return false. The first ends the run, the others only the evaluation in hand. */
-bool matlab_fail(const matlab_workspace *space, const char *place, const char *format, ...)
-    CLI_PRINTF(3);
+[[gnu::format(gnu_printf, 3, 4)]]
+bool matlab_fail(const matlab_workspace *space, const char *place, const char *format, ...);
 bool matlab_give_up(matlab_workspace *space, const matlab_token *token, const char *reason);
 bool matlab_pass_on(matlab_workspace *space, const matlab_doubt *doubt);
 /* Ends the run, because `what` depends on a doubt. */

@@ -18,15 +18,15 @@ static const pc_workload_kernel split_nodes = {.source = source, .name = "split_
 static const pc_workload_kernel fit_nodes = {.source = source, .name = "fit_nodes"};
 static const pc_workload_kernel mark_crossings = {.source = source, .name = "mark_crossings"};
 static const pc_workload_kernel *const all_kernels[] = {&make_keys, &merge_keys,     &split_nodes,
-                                                        &fit_nodes, &mark_crossings, NULL};
+                                                        &fit_nodes, &mark_crossings, nullptr};
 
 enum { BLOCK = 128 };
 #define THREADS(count) PC_LAUNCH(.grid = {divide_up(count, BLOCK)}, .block = {BLOCK})
 
 /* The fractions of the job that are done after each stage. */
-#define SORTED 0.3
-#define BUILT 0.5
-#define SEARCHED_ONCE 0.9
+constexpr double SORTED = 0.3;
+constexpr double BUILT = 0.5;
+constexpr double SEARCHED_ONCE = 0.9;
 
 typedef struct search {
     pc_workload *work;
@@ -80,7 +80,7 @@ static pc_status build_level(const search *job, unsigned from, unsigned to)
     if (status)
         return status;
     if (last < to)
-        return fit(job, NULL, 0, most_nodes(job));
+        return fit(job, nullptr, 0, most_nodes(job));
     status = build_level(job, to, last + 1);
     return status ? status : fit(job, job->queue, from, to);
 }
@@ -89,7 +89,7 @@ static pc_status build_level(const search *job, unsigned from, unsigned to)
 static pc_status build_tree(const search *job)
 {
     pc_checkpoint *checkpoint = job->work->options.checkpoint;
-    job->work->options.checkpoint = NULL;
+    job->work->options.checkpoint = nullptr;
     Node root = {.end = job->in->count};
     pc_status status = pc_buffer_write(job->nodes, 0, sizeof root, &root);
     if (!status)
@@ -121,7 +121,7 @@ static pc_status search_tree(uint8_t *crosses, const search *job)
 {
     pc_status status = run_round(crosses, job, 0);
     pc_checkpoint *checkpoint = job->work->options.checkpoint;
-    job->work->options.checkpoint = NULL;
+    job->work->options.checkpoint = nullptr;
     for (unsigned round = 1; !status && memchr(crosses, UNDECIDED, job->in->callers_count); round++)
         status = run_round(crosses, job, round);
     job->work->options.checkpoint = checkpoint;
@@ -138,11 +138,11 @@ pc_status pc_search_selection(uint8_t *crosses, pc_workload *work, const pc_sele
         const void *data;
     } wanted[] = {
         {&job.runs, selection->run_count * sizeof(Run), selection->runs},
-        {&job.keys, count * sizeof(Key), NULL},
-        {&job.segments, count * sizeof(Segment), NULL},
-        {&job.nodes, most_nodes(&job) * sizeof(Node), NULL},
-        {&job.queue, most_nodes(&job) * sizeof(unsigned), NULL},
-        {&job.verdicts, selection->callers_count, NULL},
+        {&job.keys, count * sizeof(Key), nullptr},
+        {&job.segments, count * sizeof(Segment), nullptr},
+        {&job.nodes, most_nodes(&job) * sizeof(Node), nullptr},
+        {&job.queue, most_nodes(&job) * sizeof(unsigned), nullptr},
+        {&job.verdicts, selection->callers_count, nullptr},
     };
     enum { BUFFERS = sizeof wanted / sizeof *wanted };
     pc_workload_compile_ahead(work, all_kernels);

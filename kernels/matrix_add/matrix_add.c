@@ -27,7 +27,7 @@ static const char source[] = {
 #embed "matrix_add.cu" suffix(, 0)
 };
 #define ADDING(type) \
-    source, "matrix_add", .defines = ((const char *const[]){"ELEMENT=" #type, NULL})
+    source, "matrix_add", .defines = ((const char *const[]){"ELEMENT=" #type, nullptr})
 static const pc_workload_kernel scalar_kernels[] = {{ADDING(float)}, {ADDING(double)}};
 static const pc_workload_kernel vector_kernels[] = {{ADDING(float4)}, {ADDING(double2)}};
 
@@ -239,9 +239,9 @@ static pc_status add_pieces(pc_workload *work, const addition *add, void *sum, c
     if (!part.packed)
         return pc_fail_host_memory();
     addition step = {.type = add->type, .rows = 1};
-    pc_status status = pc_workload_buffer(&step.buffers[A], work, most * size, NULL);
+    pc_status status = pc_workload_buffer(&step.buffers[A], work, most * size, nullptr);
     if (!status)
-        status = pc_workload_buffer(&step.buffers[B], work, most * size, NULL);
+        status = pc_workload_buffer(&step.buffers[B], work, most * size, nullptr);
     step.buffers[SUM] = step.buffers[A];
     for (; !status && part.first < total; part.first += part.count) {
         step.columns = part.count = least(total - part.first, most);

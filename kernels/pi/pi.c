@@ -50,7 +50,7 @@ static pc_status add_over_ranks(pc_pi_sum *sum, const pc_team_options *ranks, pc
 
 static pc_status sum_series(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan *plan)
 {
-    const pc_team_options *ranks = work->team ? &work->team->options : NULL;
+    const pc_team_options *ranks = work->team ? &work->team->options : nullptr;
     uint64_t rank = ranks ? ranks->rank : 0;
     uint64_t rank_count = ranks ? ranks->rank_count : 1;
     uint64_t first = rank * PI_PARTS / rank_count;
@@ -65,7 +65,7 @@ static pc_status sum_series(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan 
         .output = sum,
         .output_bytes = sizeof *sum,
     };
-    *sum = (pc_pi_sum){0};
+    *sum = (pc_pi_sum){};
     pc_status status = pc_workload_spread(work, &task);
     return rank_count > 1 ? add_over_ranks(sum, ranks, status) : status;
 }

@@ -124,18 +124,18 @@ pc_status pc_pi_sum_parts(pc_pi_sum *sum, pc_workload *work, const pc_pi_plan *p
 {
     job parts = {plan->exponent, plan->terms, plan->weighted, 0, first, count};
     uint32_t words[PI_WORDS][THREADS];
-    pc_buffer *sums = NULL;
-    pc_buffer *primes = NULL;
+    pc_buffer *sums = nullptr;
+    pc_buffer *primes = nullptr;
     pc_status status = upload_primes(&primes, &parts.prime_count, work, 2 * plan->terms);
     if (!status)
-        status = pc_workload_buffer(&sums, work, sizeof words, NULL);
+        status = pc_workload_buffer(&sums, work, sizeof words, nullptr);
     if (!status)
         status = run_kernels(work, parts, sums, primes);
     if (!status)
         status = pc_buffer_read(sums, 0, sizeof words, words);
     if (status)
         return status;
-    *sum = (pc_pi_sum){0};
+    *sum = (pc_pi_sum){};
     for (int word = 0; word < PI_WORDS; word++)
         for (int thread = 0; thread < THREADS; thread++)
             sum->columns[word] += words[word][thread];

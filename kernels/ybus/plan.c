@@ -79,7 +79,7 @@ static pc_status allocate(planner *maker)
     plan->layout.ends = place(&words, ends, sizeof(uint32_t));
     plan->layout.row_ends = place(&words, buses + 1, sizeof(uint32_t));
     const uint64_t scratch = place(&words, slot_count + 2 * buses + ends, sizeof(uint32_t));
-    void *block = words <= SIZE_MAX / sizeof(uint32_t) ? calloc(words, sizeof(uint32_t)) : NULL;
+    void *block = words <= SIZE_MAX / sizeof(uint32_t) ? calloc(words, sizeof(uint32_t)) : nullptr;
     if (!block)
         return pc_fail_host_memory();
 
@@ -191,7 +191,7 @@ static const char *convert_branch(Branch *to, const pc_branch *branch)
         to->ratio_imaginary = to->ratio_real * sin(angle);
         to->ratio_real *= cos(angle);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Leaves the number of each row's ends in row_ends[row + 1]. */
@@ -251,8 +251,8 @@ pc_status pc_ybus_plan_create(pc_ybus_plan *plan, pc_power_grid_fault *fault,
     pc_power_grid_fault unwanted;
     pc_power_grid own;
     planner maker = {.grid = &own, .plan = plan, .fault = fault ? fault : &unwanted};
-    *plan = (pc_ybus_plan){0};
-    *maker.fault = (pc_power_grid_fault){0};
+    *plan = (pc_ybus_plan){};
+    *maker.fault = (pc_power_grid_fault){};
     pc_status status = grid ? pc_struct_read(&own, sizeof own, grid, "PC_POWER_GRID")
                             : pc_fail_null("the PC_POWER_GRID");
     if (!status)

@@ -32,7 +32,7 @@ typedef struct sparse_matrix {
 static pc_status begin(ybus_job *job, pc_device *device, const pc_power_grid *grid,
                        const pc_job_options *options, bool has_output)
 {
-    *job = (ybus_job){0};
+    *job = (ybus_job){};
     pc_status status = pc_workload_begin(&job->work, device, options);
     if (status)
         return status;
@@ -41,7 +41,7 @@ static pc_status begin(ybus_job *job, pc_device *device, const pc_power_grid *gr
     const pc_device_info *info = pc_device_get_info(device);
     if (!info->has_doubles)
         return pc_fail(PC_ERROR_UNSUPPORTED, "the Y-bus needs doubles, which %s lacks", info->name);
-    return pc_ybus_plan_create(&job->plan, NULL, grid);
+    return pc_ybus_plan_create(&job->plan, nullptr, grid);
 }
 
 static pc_status end(ybus_job *job, pc_status status)
@@ -62,7 +62,7 @@ static pc_status upload(ybus_job *job)
     if (status || plan->most_ends < RUN)
         return status;
     const uint64_t sums = (uint64_t)(plan->layout.end_count / RUN) * 2;
-    status = pc_workload_buffer(&job->runs, &job->work, sums * VALUE_BYTES, NULL);
+    status = pc_workload_buffer(&job->runs, &job->work, sums * VALUE_BYTES, nullptr);
     if (status)
         return status;
     return pc_workload_run(&job->work, &sum_runs, 0.5,
@@ -90,11 +90,11 @@ static void pack_slots(const sparse_matrix *matrix, const pc_ybus_plan *plan)
 static pc_status compute_sparse(ybus_job *job, const sparse_matrix *matrix)
 {
     const uint64_t slots = count_slots(&job->plan);
-    pc_buffer *values = NULL;
-    pc_buffer *columns = NULL;
-    pc_status status = pc_workload_buffer(&values, &job->work, slots * VALUE_BYTES, NULL);
+    pc_buffer *values = nullptr;
+    pc_buffer *columns = nullptr;
+    pc_status status = pc_workload_buffer(&values, &job->work, slots * VALUE_BYTES, nullptr);
     if (!status)
-        status = pc_workload_buffer(&columns, &job->work, slots * sizeof(int32_t), NULL);
+        status = pc_workload_buffer(&columns, &job->work, slots * sizeof(int32_t), nullptr);
     if (!status)
         status = upload(job);
     if (!status)
@@ -169,7 +169,7 @@ pc_status pc_ybus_dense(double *matrix, pc_device *device, const pc_power_grid *
                         const pc_job_options *options)
 {
     ybus_job job;
-    pc_status status = begin(&job, device, grid, options, matrix != NULL);
+    pc_status status = begin(&job, device, grid, options, matrix != nullptr);
     if (!status)
         status = compute_dense(&job, matrix);
     return end(&job, status);
@@ -185,7 +185,7 @@ pc_status pc_ybus_dense_on_device(pc_buffer *matrix, pc_device *device, const pc
                                   const pc_job_options *options)
 {
     ybus_job job;
-    pc_status status = begin(&job, device, grid, options, matrix != NULL);
+    pc_status status = begin(&job, device, grid, options, matrix != nullptr);
     const uint64_t size = job.plan.layout.row_count;
     if (!status && pc_buffer_size(matrix) / VALUE_BYTES < size * size)
         status = pc_fail(PC_ERROR_ARGUMENT,

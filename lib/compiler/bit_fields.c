@@ -30,13 +30,13 @@ static void lower_type(struct lowering *l, const struct type *type)
     *original = *record;
     pc_map_put(l->cx, &l->originals, record, original);
     record->fields.count = record->fields.capacity = 0;
-    struct field *run = NULL;
+    struct field *run = nullptr;
     PC_EACH (each, original->fields) {
         struct field *field = *each;
         lower_type(l, field->type);
         if (!field->bits) {
             PC_PUSH(l->cx, record->fields, field);
-            run = NULL;
+            run = nullptr;
             continue;
         }
         if (!run || record->is_union) {
@@ -94,7 +94,7 @@ static unsigned byte_mask(const struct field *field, unsigned n)
 static struct expr *byte_share(struct context *cx, const struct field *field, unsigned n,
                                const struct expr *value)
 {
-    struct expr *bits = pc_cast(cx, work_type(field, false), pc_copy_expr(cx, value, NULL));
+    struct expr *bits = pc_cast(cx, work_type(field, false), pc_copy_expr(cx, value, nullptr));
     bits = shifted_left(cx, bits, -byte_position(field, n));
     return pc_cast(cx, &pc_uint, with_number(cx, OP_BIT_AND, bits, byte_mask(field, n)));
 }
@@ -107,7 +107,7 @@ static struct expr *byte_of(struct lowering *l, const struct expr *object,
     struct type *byte = PC_NEW(cx, struct type);
     *byte = pc_uchar;
     byte->is_volatile = object->type->is_volatile || field->type->is_volatile;
-    struct expr *bytes = pc_member(cx, pc_copy_expr(cx, object, NULL), run);
+    struct expr *bytes = pc_member(cx, pc_copy_expr(cx, object, nullptr), run);
     bytes->type = pc_array_of(cx, byte, run->type->count);
     return pc_element(cx, bytes, pc_integer(cx, &pc_int, first_byte(field) + n - run->offset));
 }
@@ -119,7 +119,7 @@ static struct expr *read_field(struct lowering *l, const struct expr *object,
     const struct type *type = work_type(field, false);
     struct expr *bits = pc_integer(cx, type, 0);
     for (unsigned n = 0; n < byte_count(field); n++)
-        bits = joined(cx, OP_BIT_OR, n ? bits : NULL,
+        bits = joined(cx, OP_BIT_OR, n ? bits : nullptr,
                       shifted_left(cx, pc_cast(cx, type, byte_of(l, object, field, n)),
                                    byte_position(field, n)));
     int spare = 8 * (int)type->bytes - (int)field->bits;
@@ -148,13 +148,13 @@ static struct expr *lower_change(struct lowering *l, const struct expr *change)
     struct context *cx = l->cx;
     const struct expr *target = pc_operand(change, 0);
     const struct field *field = target->field;
-    struct expr *steps = NULL, *plain = pc_expr(cx, change->kind, change->type, change->at);
+    struct expr *steps = nullptr, *plain = pc_expr(cx, change->kind, change->type, change->at);
     plain->op = change->op;
     PC_PUSH(cx, plain->operands, pc_operand(change, 0));
     if (change->kind == EXPR_ASSIGN)
         PC_PUSH(cx, plain->operands, pc_hold(cx, l->temporaries, &steps, pc_operand(change, 1)));
     struct expr *object = hold_object(l, &steps, pc_operand(target, 0));
-    struct expr *value = pc_operand(plain, plain->operands.count - 1), *result = NULL;
+    struct expr *value = pc_operand(plain, plain->operands.count - 1), *result = nullptr;
     if (change->op != OP_NONE) {
         value = plain->operands.items[0] =
             pc_hold(cx, l->temporaries, &steps, read_field(l, object, field));
@@ -195,8 +195,8 @@ static void lower_initializer(struct lowering *l, struct expr *expr)
 {
     const struct record *original = pc_map_get(&l->originals, expr->type->record);
     expr_list parts = expr->operands;
-    expr->operands = (expr_list){0};
-    const struct field *open_run = NULL;
+    expr->operands = (expr_list){};
+    const struct field *open_run = nullptr;
     for (size_t i = 0; i < parts.count; i++) {
         const struct field *field = pc_initialized_field(expr, original, i);
         const struct field *run = pc_map_get(&l->runs, field);
@@ -218,7 +218,7 @@ static void lower_expr(struct expr *expr, void *state)
     bool is_change = expr->kind == EXPR_ASSIGN || pc_is_increment(expr);
     const struct expr *member = is_change ? pc_operand(expr, 0) : expr;
     if (pc_is_bit_field(member)) {
-        struct expr *steps = NULL, *object = pc_operand(member, 0);
+        struct expr *steps = nullptr, *object = pc_operand(member, 0);
         lower_type(l, object->type);
         if (is_change) {
             *expr = *lower_change(l, expr);
@@ -244,7 +244,7 @@ static void lower_declaration(struct stmt *stmt, void *state)
 void pc_lower_bit_fields(struct context *cx, struct unit *unit)
 {
     struct lowering l = {.cx = cx};
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions) {
         PC_EACH (parameter, (*function)->parameters)
             lower_type(&l, (*parameter)->type);

@@ -50,9 +50,9 @@ static void translate_first(void *state)
     struct attempt *attempt = state;
     struct context *cx = &attempt->cx;
     if (cx->request->language == DIALECT_OPENCL && cx->request->target.dialect == DIALECT_CUDA)
-        pc_refuse(cx, (struct place){0}, "OpenCL C on the CUDA backend; use the opencl backend");
+        pc_refuse(cx, (struct place){}, "OpenCL C on the CUDA backend; use the opencl backend");
     attempt->tokens = pc_preprocess(cx);
-    attempt->limitation = cx->request->whole_launch ? "it is launched whole, as asked" : NULL;
+    attempt->limitation = cx->request->whole_launch ? "it is launched whole, as asked" : nullptr;
     translate(attempt);
 }
 
@@ -61,7 +61,7 @@ static void translate_without_pausing(void *state)
     struct attempt *attempt = state;
     attempt->limitation = pc_name(&attempt->cx, pc_last_error());
     if (attempt->cx.request->target.is_llvmpipe)
-        pc_refuse(&attempt->cx, (struct place){0},
+        pc_refuse(&attempt->cx, (struct place){},
                   "loops that cannot pause, since llvmpipe ends them after 65,535 turns (%s)",
                   attempt->limitation);
     translate(attempt);

@@ -1,7 +1,6 @@
 #include "context.h"
 #include "platform.h"
 
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,8 +29,7 @@ struct name_table {
     } names[];
 };
 
-__attribute__((nonnull)) static char *format_list(struct context *cx, const char *format,
-                                                  va_list arguments)
+[[gnu::nonnull]] static char *format_list(struct context *cx, const char *format, va_list arguments)
 {
     char brief[256];
     va_list again;
@@ -77,8 +75,8 @@ const char *pc_digits(struct context *cx, uint64_t value)
     return text;
 }
 
-static _Noreturn void escape(struct context *cx, pc_status status, struct place at,
-                             const char *message)
+[[noreturn]] static void escape(struct context *cx, pc_status status, struct place at,
+                                const char *message)
 {
     const char *file = at.file ? at.file : cx->request->file_name;
     const char *kind = status == PC_ERROR_COMPILE ? "error" : "not supported";
@@ -131,7 +129,7 @@ pc_status pc_try(struct context *cx, void (*step)(void *state), void *state)
 }
 
 /* Out of line, so that pc_allocate stays a few instructions. */
-__attribute__((noinline)) static void add_chunk(struct context *cx, size_t bytes)
+[[gnu::noinline]] static void add_chunk(struct context *cx, size_t bytes)
 {
     size_t total = cx->arena ? cx->arena->total : 0;
     const size_t most = (size_t)MAX_ARENA_MIB << 20;
@@ -235,7 +233,7 @@ static struct map_entry *find_entry(const struct map *map, const void *key)
 
 void *pc_map_get(const struct map *map, const void *key)
 {
-    return map->count ? find_entry(map, key)->value : NULL;
+    return map->count ? find_entry(map, key)->value : nullptr;
 }
 
 void pc_map_put(struct context *cx, struct map *map, const void *key, void *value)

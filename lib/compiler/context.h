@@ -32,11 +32,11 @@ struct context {
 };
 
 /* An error in the source. The message reads "file:line: error: ...". */
-_Noreturn void pc_reject(struct context *cx, struct place at, const char *format, ...)
-    PC_PRINTF(3, 4);
+[[noreturn, gnu::format(gnu_printf, 3, 4)]]
+void pc_reject(struct context *cx, struct place at, const char *format, ...);
 /* Valid source that cannot be carried over with its meaning. The message names the construct. */
-_Noreturn void pc_refuse(struct context *cx, struct place at, const char *format, ...)
-    PC_PRINTF(3, 4);
+[[noreturn, gnu::format(gnu_printf, 3, 4)]]
+void pc_refuse(struct context *cx, struct place at, const char *format, ...);
 /* Runs the step, and returns the status of any failure in it. */
 pc_status pc_try(struct context *cx, void (*step)(void *state), void *state);
 
@@ -49,7 +49,8 @@ void pc_arena_free(struct arena *arena);
 /* Equal names are the same pointer. */
 const char *pc_intern(struct context *cx, const char *text, size_t length);
 const char *pc_name(struct context *cx, const char *text);
-char *pc_format(struct context *cx, const char *format, ...) PC_PRINTF(2, 3);
+[[gnu::format(gnu_printf, 2, 3)]]
+char *pc_format(struct context *cx, const char *format, ...);
 /* These two are many times quicker than pc_format, for what every line of output needs. */
 const char *pc_concatenate(struct context *cx, const char *const *parts, size_t count);
 #define PC_CONCAT(cx, ...)                                 \
@@ -71,13 +72,13 @@ static inline void *pc_grow(struct context *cx, void *items, size_t count, size_
     return count < *capacity ? items : pc_enlarge(cx, items, count, capacity, item_bytes);
 }
 /* The item must not itself push onto the list. */
-#define PC_PUSH(cx, list, ...)                                                \
-    ((list).items = pc_grow(cx, (list).items, (list).count, &(list).capacity, \
-                            sizeof(__typeof__(*(list).items))),               \
+#define PC_PUSH(cx, list, ...)                                                                     \
+    ((list).items =                                                                                \
+         pc_grow(cx, (list).items, (list).count, &(list).capacity, sizeof(typeof(*(list).items))), \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 /* Points `item` at each element. The list must not grow meanwhile. */
-#define PC_EACH(item, list)                                 \
-    for (__typeof__((list).items + 0)(item) = (list).items; \
+#define PC_EACH(item, list)                             \
+    for (typeof((list).items + 0)(item) = (list).items; \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 void *pc_map_get(const struct map *map, const void *key);
@@ -92,7 +93,8 @@ struct text {
 };
 /* Moves the text to where it has room for that many more characters. */
 void pc_reserve(struct context *cx, struct text *text, size_t length);
-void pc_appendf(struct context *cx, struct text *text, const char *format, ...) PC_PRINTF(3, 4);
+[[gnu::format(gnu_printf, 3, 4)]]
+void pc_appendf(struct context *cx, struct text *text, const char *format, ...);
 
 static inline void pc_append_bytes(struct context *cx, struct text *text, const char *chars,
                                    size_t length)

@@ -46,7 +46,7 @@ static void note_conversion_from_constant(struct expr *expr, void *state)
 {
     struct lifting *l = state;
     const char *support =
-        expr->kind == EXPR_BUILTIN ? expr->builtin->support[DIALECT_OPENCL] : NULL;
+        expr->kind == EXPR_BUILTIN ? expr->builtin->support[DIALECT_OPENCL] : nullptr;
     if (support && strstr(support, "cvta.const"))
         l->constant_parameters = CONSTANT_PARAMETERS;
 }
@@ -93,7 +93,7 @@ static const struct type *make_settable(struct lifting *l, struct variable *vari
     }
     PC_PUSH(cx, l->settable, settable);
     if (settable.symbol)
-        return NULL;
+        return nullptr;
     is_constant = is_constant && takes_constant_memory(l, variable);
     return pointer_at(cx, variable->type, is_constant ? SPACE_CONSTANT : SPACE_GLOBAL);
 }
@@ -104,7 +104,7 @@ static void choose_homes(struct lifting *l)
         if (is_table(l, *variable))
             l->constant_bytes += pc_type_size((*variable)->type);
     PC_EACH (variable, l->outsiders) {
-        const struct type *home = NULL;
+        const struct type *home = nullptr;
         if ((*variable)->space == SPACE_SHARED)
             home = pointer_at(l->cx, (*variable)->type, SPACE_SHARED);
         else if (!is_table(l, *variable))
@@ -202,7 +202,7 @@ static struct variable *dynamic_parameter(struct context *cx)
 static void give_to_kernel(struct lifting *l, struct program *program)
 {
     struct context *cx = l->cx;
-    struct variable *dynamic = NULL;
+    struct variable *dynamic = nullptr;
     PC_EACH (each, l->outsiders) {
         struct variable *variable = *each;
         if (variable->is_dynamic && l->is_opencl) {
@@ -215,7 +215,7 @@ static void give_to_kernel(struct lifting *l, struct program *program)
     }
     if (dynamic)
         PC_PUSH(cx, l->kernel->parameters, dynamic);
-    program->takes_dynamic_shared = dynamic != NULL;
+    program->takes_dynamic_shared = dynamic != nullptr;
 }
 
 static void visit_all(struct lifting *l, function_list functions,

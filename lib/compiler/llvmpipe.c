@@ -84,7 +84,7 @@ static struct expr *copy_bytes(struct context *cx, struct expr *to, struct expr 
     const bool clears_words = !from && widest_number(to->type->element) >= WORD;
     const struct type *piece = clears_words ? &pc_uint : &pc_uchar;
     const char *name = pc_opencl_type_name(cx, piece);
-    struct text text = {0};
+    struct text text = {};
     pc_appendf(cx, &text, "({ %s$S0 %s *pc_to = $0; ", from ? "$S1 uchar *pc_from = $1; " : "",
                name);
     unsigned at = 0, pieces = (unsigned)bytes / piece->bytes;
@@ -98,12 +98,12 @@ static struct expr *copy_bytes(struct context *cx, struct expr *to, struct expr 
                    from ? pc_format(cx, "pc_from[%u]", at) : "0");
     pc_append(cx, &text, "(void)0; })");
     return pc_spelt(cx, &pc_void, text.chars, pointing_to(cx, piece, to),
-                    from ? pointing_to(cx, piece, from) : NULL, NULL);
+                    from ? pointing_to(cx, piece, from) : nullptr, nullptr);
 }
 
 static struct expr *copy_object(struct context *cx, struct expr *to, struct expr *from)
 {
-    return copy_bytes(cx, address_of(cx, to), from ? address_of(cx, from) : NULL,
+    return copy_bytes(cx, address_of(cx, to), from ? address_of(cx, from) : nullptr,
                       pc_type_size(to->type));
 }
 
@@ -115,7 +115,7 @@ static struct expr *with_operands_rewritten(struct copier *c, const struct expr 
 {
     struct expr *copy = PC_NEW(c->cx, struct expr);
     *copy = *expr;
-    copy->operands = (expr_list){0};
+    copy->operands = (expr_list){};
     PC_EACH (operand, expr->operands) {
         const bool goes_by_pointer = expr->kind == EXPR_CALL && is_loose((*operand)->type);
         PC_PUSH(c->cx, copy->operands,
@@ -137,7 +137,7 @@ static void set_parts(struct copier *c, expr_list *steps, const struct expr *tar
         const struct expr *part =
             target->type->kind == TYPE_ARRAY
                 ? pc_element(cx, target, pc_integer(cx, &pc_int, i))
-                : pc_member(cx, pc_copy_expr(cx, target, NULL),
+                : pc_member(cx, pc_copy_expr(cx, target, nullptr),
                             pc_initialized_field(value, value->type->record, i));
         set_parts(c, steps, part, pc_operand(value, i));
     }
@@ -146,9 +146,9 @@ static void set_parts(struct copier *c, expr_list *steps, const struct expr *tar
 static expr_list steps_to_build(struct copier *c, const struct expr *target,
                                 const struct expr *value)
 {
-    expr_list steps = {0};
+    expr_list steps = {};
     if (is_braced(value))
-        PC_PUSH(c->cx, steps, copy_object(c->cx, pc_copy_expr(c->cx, target, NULL), NULL));
+        PC_PUSH(c->cx, steps, copy_object(c->cx, pc_copy_expr(c->cx, target, nullptr), nullptr));
     set_parts(c, &steps, target, value);
     return steps;
 }
@@ -157,12 +157,12 @@ static expr_list steps_to_build(struct copier *c, const struct expr *target,
 static struct expr *built_in(struct copier *c, const struct expr *target, const struct expr *value)
 {
     struct context *cx = c->cx;
-    struct expr *to = pc_copy_expr(cx, target, NULL), *built;
+    struct expr *to = pc_copy_expr(cx, target, nullptr), *built;
     if (!is_at_risk(value))
         return pc_assign(cx, to, rewritten(c, value));
     switch (value->kind) {
     case EXPR_INITIALIZER:
-        built = pc_spelt(cx, &pc_void, "(void)($*)", NULL);
+        built = pc_spelt(cx, &pc_void, "(void)($*)", nullptr);
         built->operands = steps_to_build(c, target, value);
         return built;
     case EXPR_CALL:
@@ -173,7 +173,7 @@ static struct expr *built_in(struct copier *c, const struct expr *target, const 
     case EXPR_CONDITIONAL:
         return pc_spelt(cx, &pc_void, "($0 ? $1 : $2)", rewritten(c, pc_operand(value, 0)),
                         built_in(c, target, pc_operand(value, 1)),
-                        built_in(c, target, pc_operand(value, 2)), NULL);
+                        built_in(c, target, pc_operand(value, 2)), nullptr);
     case EXPR_BINARY: /* a comma */
         return pc_binary(cx, OP_COMMA, &pc_void, rewritten(c, pc_operand(value, 0)),
                          built_in(c, target, pc_operand(value, 1)));
@@ -195,7 +195,7 @@ static struct expr *in_temporary(struct copier *c, const struct expr *value)
 {
     struct context *cx = c->cx;
     struct variable *held = pc_private_variable(cx, "pc_held", pc_unqualified(cx, value->type));
-    pc_add_declaration(cx, c->temporaries, held, NULL);
+    pc_add_declaration(cx, c->temporaries, held, nullptr);
     struct expr *address = address_of(cx, pc_use(cx, held));
     return pc_binary(cx, OP_COMMA, address->type, built_in(c, pc_use(cx, held), value), address);
 }
@@ -253,18 +253,18 @@ static void add_rewritten(struct copier *c, struct stmt *block, struct stmt *stm
     const struct expr *value = stmt->expr;
     if (value && stmt->kind == STMT_DECLARATION && is_at_risk(value)) {
         stmt->variable->type = pc_without_const(cx, stmt->variable->type);
-        pc_add(cx, block, stmt)->expr = NULL;
+        pc_add(cx, block, stmt)->expr = nullptr;
         expr_list steps = steps_to_build(c, pc_use(cx, stmt->variable), value);
         PC_EACH (step, steps)
             pc_add_expr(cx, block, *step);
     } else if (value && stmt->kind == STMT_RETURN && c->result) {
         pc_add_expr(cx, block, built_in(c, c->result, value));
-        pc_add(cx, block, stmt)->expr = NULL;
+        pc_add(cx, block, stmt)->expr = nullptr;
     } else if (value && stmt->kind == STMT_EXPRESSION && copies_between_buffers(value)) {
         pc_add(cx, block, stmt)->expr = with_operands_rewritten(c, value);
     } else {
-        stmt->expr = value ? rewritten(c, value) : NULL;
-        stmt->step = stmt->step ? rewritten(c, stmt->step) : NULL;
+        stmt->expr = value ? rewritten(c, value) : nullptr;
+        stmt->step = stmt->step ? rewritten(c, stmt->step) : nullptr;
         rewrite_block(c, stmt->kind == STMT_BLOCK ? stmt : stmt->body);
         rewrite_block(c, stmt->otherwise);
         pc_add(cx, block, stmt);
@@ -276,7 +276,7 @@ static void rewrite_block(struct copier *c, struct stmt *block)
     if (!block)
         return;
     stmt_list old = block->statements;
-    block->statements = (stmt_list){0};
+    block->statements = (stmt_list){};
     PC_EACH (stmt, old)
         add_rewritten(c, block, *stmt);
 }
@@ -310,9 +310,9 @@ static void pass_by_pointer(struct copier *c, struct function *helper)
 
 void pc_suit_llvmpipe(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions) {
-        struct copier c = {cx, pc_stmt(cx, STMT_BLOCK, (*function)->at), NULL};
+        struct copier c = {cx, pc_stmt(cx, STMT_BLOCK, (*function)->at), nullptr};
         if (*function != unit->kernel)
             pass_by_pointer(&c, *function);
         rewrite_block(&c, (*function)->body);

@@ -31,7 +31,7 @@ static void order_assignment(struct expr *expr, void *state)
     struct context *cx = o->cx;
     if (expr->kind != EXPR_ASSIGN || !is_at_risk(expr) || pc_map_get(&o->ordered, expr))
         return;
-    struct expr *target = pc_operand(expr, 0), *steps = NULL;
+    struct expr *target = pc_operand(expr, 0), *steps = nullptr;
     if (pc_is_pure(target) && !pc_may_change_variables(pc_operand(expr, 1)))
         return;
     struct expr *value = pc_hold(cx, o->temporaries, &steps, pc_operand(expr, 1));
@@ -48,7 +48,7 @@ static void order_assignment(struct expr *expr, void *state)
 void pc_order_assignments(struct context *cx, struct unit *unit)
 {
     struct ordering o = {.cx = cx};
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions) {
         o.temporaries = pc_stmt(cx, STMT_BLOCK, (*function)->at);
         pc_visit((*function)->body, &(struct visitor){.expr = order_assignment, .state = &o});

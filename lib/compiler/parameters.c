@@ -91,7 +91,7 @@ static struct expr *value_from(struct context *cx, const struct type *type,
     else if (is_opencl && type->kind == TYPE_POINTER && pc_type_holds_pointer(type->element))
         stand_in->type = pc_pointer_to(cx, &pc_uchar, type->space);
     else
-        return NULL;
+        return nullptr;
     return pc_cast(cx, type, pc_use(cx, stand_in));
 }
 
@@ -144,7 +144,7 @@ static void list_pointers(struct listing *l, struct expr *part, const char *name
         pointer->at = part->at;
         PC_PUSH(cx, l->parameters, pointer);
         pc_add_expr(cx, l->assignments,
-                    pc_assign(cx, pc_copy_expr(cx, part, NULL), pc_use(cx, pointer)));
+                    pc_assign(cx, pc_copy_expr(cx, part, nullptr), pc_use(cx, pointer)));
     } else if (type->kind == TYPE_ARRAY) {
         for (uint64_t i = 0; i < type->count; i++)
             list_pointers(l, pc_element(cx, part, pc_integer(cx, &pc_int, i)),

@@ -20,9 +20,8 @@ static void move_expr(struct expr *expr, void *call)
     move(&expr->at, call);
 }
 
-static void move_callee(struct expr *expr, void *state)
+static void move_callee(struct expr *expr, void *)
 {
-    (void)state;
     if (expr->kind != EXPR_CALL || expr->function->at.file != pc_prelude_file || !expr->at.line)
         return;
     expr->function->at = expr->at;
@@ -31,7 +30,7 @@ static void move_callee(struct expr *expr, void *state)
 
 void pc_place_prelude(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     while (functions.count--)
         pc_visit(functions.items[functions.count]->body, &(struct visitor){.expr = move_callee});
 }

@@ -9,7 +9,7 @@
 static void hide(struct context *cx, struct expr **value)
 {
     *value =
-        pc_spelt(cx, pc_promoted((*value)->type), "$0 ^ ($T)(get_work_dim() / 4)", *value, NULL);
+        pc_spelt(cx, pc_promoted((*value)->type), "$0 ^ ($T)(get_work_dim() / 4)", *value, nullptr);
 }
 
 /* With fewer, LLVM makes plain branches of a switch whose default is unreachable. */
@@ -26,7 +26,7 @@ static void find_cases(struct stmt *stmt, struct cases *cases)
         return;
     if (stmt->kind == STMT_CASE) {
         *(stmt->expr ? &cases->last : &cases->otherwise) = stmt;
-        cases->count += stmt->expr != NULL;
+        cases->count += stmt->expr != nullptr;
     }
     find_cases(stmt->body, cases);
     find_cases(stmt->otherwise, cases);
@@ -46,7 +46,7 @@ static void jump_to_case(struct context *cx, struct stmt *block, struct stmt *ta
  */
 static void keep_default_alive(struct context *cx, struct stmt *stmt)
 {
-    struct cases cases = {0};
+    struct cases cases = {};
     find_cases(stmt->body, &cases);
     if (cases.count < FEWEST_CASES_AT_RISK)
         return;
@@ -75,7 +75,7 @@ static const struct expr *compared_literal(struct context *cx, const struct stmt
     const struct expr *test = stmt->expr;
     if (!test || test->kind != EXPR_BINARY || test->op != op ||
         pc_operand(test, 1)->type->kind != TYPE_INTEGER)
-        return NULL;
+        return nullptr;
     return pc_literal_value(cx, pc_operand(test, 1));
 }
 
@@ -129,7 +129,7 @@ static void inline_if_given_shared_memory(struct function *function)
 
 void pc_suit_pocl(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions) {
         hide_dead_ends(cx, (*function)->body);
         inline_if_given_shared_memory(*function);

@@ -14,7 +14,7 @@ static struct variable *variable_under(const struct expr *expr)
            expr->kind == EXPR_UNARY || (expr->kind == EXPR_BINARY && expr->op == OP_ADD))
         expr = pc_operand(expr, 0);
     bool is_object = expr->kind == EXPR_VARIABLE && expr->type->kind != TYPE_POINTER;
-    return is_object ? expr->variable : NULL;
+    return is_object ? expr->variable : nullptr;
 }
 
 /* On a GPU the variable would be in registers, where no access is misaligned. */
@@ -44,10 +44,9 @@ static void note_pun(struct expr *expr, void *state)
 }
 
 /* The first shared array of a plain launch is always aligned; here ours may come before it. */
-static void align_shared(struct expr *expr, void *state)
+static void align_shared(struct expr *expr, void *)
 {
-    (void)state;
-    struct variable *variable = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
+    struct variable *variable = expr->kind == EXPR_VARIABLE ? expr->variable : nullptr;
     if (variable && variable->space == SPACE_SHARED && variable->alignment < VECTOR_BYTES &&
         pc_type_size(variable->type) % VECTOR_BYTES == 0)
         variable->alignment = VECTOR_BYTES;
@@ -55,7 +54,7 @@ static void align_shared(struct expr *expr, void *state)
 
 void pc_allow_punning(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions)
         pc_visit((*function)->body, &(struct visitor){.expr = note_pun, .state = unit});
     for (size_t i = 0; unit->puns_types && i < functions.count; i++)

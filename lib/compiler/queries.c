@@ -63,7 +63,7 @@ struct record *pc_record_under(const struct type *type)
 {
     while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
         type = type->element;
-    return type->kind == TYPE_RECORD ? type->record : NULL;
+    return type->kind == TYPE_RECORD ? type->record : nullptr;
 }
 
 const struct type *pc_without_const(struct context *cx, const struct type *type)
@@ -117,7 +117,7 @@ struct expr *pc_first_part(struct context *cx, struct expr *initializer)
     if (whole->kind == TYPE_RECORD && whole->record->fields.count)
         type = pc_initialized_field(initializer, whole->record, 0)->type;
     if (!type)
-        return NULL;
+        return nullptr;
     struct expr *zero = pc_is_number(type) || type->kind == TYPE_POINTER
                             ? pc_cast(cx, type, pc_integer(cx, &pc_int, 0))
                             : pc_expr(cx, EXPR_INITIALIZER, type, initializer->at);
@@ -130,7 +130,7 @@ struct expr *pc_element(struct context *cx, const struct expr *array, struct exp
     const struct type *type = array->type->element;
     struct expr *element = pc_expr(cx, EXPR_INDEX, type, array->at);
     PC_PUSH(cx, element->operands,
-            pc_cast(cx, pc_pointer_to(cx, type, SPACE_UNKNOWN), pc_copy_expr(cx, array, NULL)));
+            pc_cast(cx, pc_pointer_to(cx, type, SPACE_UNKNOWN), pc_copy_expr(cx, array, nullptr)));
     PC_PUSH(cx, element->operands, index);
     return element;
 }
@@ -195,14 +195,14 @@ static struct expr *convert_literal(struct context *cx, const struct expr *liter
     if (is_integer && type->kind == TYPE_POINTER)
         return pc_integer(cx, type, literal->integer);
     if (!is_integer && (literal->kind != EXPR_FLOAT || literal->type->bytes < 4))
-        return NULL;
+        return nullptr;
     if (type->kind == TYPE_FLOAT && type->bytes >= 4) {
         struct expr *real = pc_expr(cx, EXPR_FLOAT, type, literal->at);
         real->real = to_real(literal, type);
         return real;
     }
     if (!is_integer || (type->kind != TYPE_INTEGER && type->kind != TYPE_BOOL))
-        return NULL;
+        return nullptr;
     return pc_integer(cx, type,
                       type->kind == TYPE_BOOL ? literal->integer != 0
                                               : pc_wrap_integer(literal->integer, type));
@@ -213,15 +213,15 @@ const struct expr *pc_literal_value(struct context *cx, const struct expr *expr)
     if (expr->kind == EXPR_INTEGER || expr->kind == EXPR_FLOAT)
         return expr;
     const struct expr *inner =
-        expr->kind == EXPR_CAST ? pc_literal_value(cx, pc_operand(expr, 0)) : NULL;
-    return inner ? convert_literal(cx, inner, expr->type) : NULL;
+        expr->kind == EXPR_CAST ? pc_literal_value(cx, pc_operand(expr, 0)) : nullptr;
+    return inner ? convert_literal(cx, inner, expr->type) : nullptr;
 }
 
 struct expr *pc_hold(struct context *cx, struct stmt *declarations, struct expr **steps,
                      struct expr *value)
 {
     struct variable *held = pc_private_variable(cx, "pc_held", pc_unqualified(cx, value->type));
-    pc_add_declaration(cx, declarations, held, NULL);
+    pc_add_declaration(cx, declarations, held, nullptr);
     struct expr *step = pc_assign(cx, pc_use(cx, held), value);
     *steps = *steps ? pc_binary(cx, OP_COMMA, step->type, *steps, step) : step;
     return pc_use(cx, held);

@@ -23,7 +23,7 @@ static void copy_struct_parameters(struct context *cx, struct function *helper)
 static void hide_origin(struct context *cx, struct expr **pointer, enum space space)
 {
     const struct type *type = pc_pointer_to(cx, (*pointer)->type->element, space);
-    *pointer = pc_spelt(cx, type, "($T)((size_t)$0 + get_work_dim() / 4)", *pointer, NULL);
+    *pointer = pc_spelt(cx, type, "($T)((size_t)$0 + get_work_dim() / 4)", *pointer, nullptr);
 }
 
 static bool recasts_record(const struct expr *expr)
@@ -40,7 +40,7 @@ static void hide_first_byte(struct context *cx, struct expr *initializer)
     struct expr *first = pc_first_part(cx, initializer);
     if (first && pc_is_number(first->type) && first->type->bytes == 1)
         initializer->operands.items[0] =
-            pc_spelt(cx, first->type, "convert_int($0)", pc_cast(cx, &pc_int, first), NULL);
+            pc_spelt(cx, first->type, "convert_int($0)", pc_cast(cx, &pc_int, first), nullptr);
 }
 
 static void hide_first_number(struct context *cx, struct expr *initializer)
@@ -51,7 +51,7 @@ static void hide_first_number(struct context *cx, struct expr *initializer)
     else if (first && pc_is_number(first->type) && first->type->bytes > 1)
         initializer->operands.items[0] = pc_spelt(
             cx, first->type, pc_format(cx, "convert_%s($0)", pc_opencl_type_name(cx, first->type)),
-            first, NULL);
+            first, nullptr);
 }
 
 /* So does a constant array inside other braces, if Clang finds it long enough to copy as a whole.
@@ -112,7 +112,7 @@ static void mend(struct expr *expr, void *state)
 
 void pc_suit_rusticl(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions) {
         pc_visit((*function)->body, &(struct visitor){.expr = mend, .state = cx});
         if (*function != unit->kernel)

@@ -53,7 +53,7 @@ static const void *initial_bytes(struct context *cx, const struct variable *vari
 {
     if (!variable->initializer ||
         (variable->initializer->kind == EXPR_INITIALIZER && !variable->initializer->operands.count))
-        return NULL;
+        return nullptr;
     unsigned char *bytes = pc_allocate(cx, (size_t)pc_type_size(variable->type));
     store(cx, bytes, variable->initializer);
     return bytes;

@@ -24,14 +24,14 @@ static struct expr *operation(struct context *cx, enum expr_kind kind, enum oper
 
 struct expr *pc_integer(struct context *cx, const struct type *type, uint64_t value)
 {
-    struct expr *expr = pc_expr(cx, EXPR_INTEGER, type, (struct place){0});
+    struct expr *expr = pc_expr(cx, EXPR_INTEGER, type, (struct place){});
     expr->integer = value;
     return expr;
 }
 
 struct expr *pc_use(struct context *cx, struct variable *variable)
 {
-    struct expr *expr = pc_expr(cx, EXPR_VARIABLE, variable->type, (struct place){0});
+    struct expr *expr = pc_expr(cx, EXPR_VARIABLE, variable->type, (struct place){});
     expr->variable = variable;
     return expr;
 }
@@ -39,7 +39,7 @@ struct expr *pc_use(struct context *cx, struct variable *variable)
 struct expr *pc_unary(struct context *cx, enum operator_kind op, const struct type *type,
                       struct expr *operand)
 {
-    return operation(cx, EXPR_UNARY, op, type, operand, NULL);
+    return operation(cx, EXPR_UNARY, op, type, operand, nullptr);
 }
 
 struct expr *pc_binary(struct context *cx, enum operator_kind op, const struct type *type,
@@ -50,7 +50,7 @@ struct expr *pc_binary(struct context *cx, enum operator_kind op, const struct t
 
 struct expr *pc_cast(struct context *cx, const struct type *type, struct expr *operand)
 {
-    return operation(cx, EXPR_CAST, OP_NONE, type, operand, NULL);
+    return operation(cx, EXPR_CAST, OP_NONE, type, operand, nullptr);
 }
 
 struct expr *pc_assign(struct context *cx, struct expr *target, struct expr *value)
@@ -60,7 +60,7 @@ struct expr *pc_assign(struct context *cx, struct expr *target, struct expr *val
 
 struct expr *pc_member(struct context *cx, struct expr *record, const struct field *field)
 {
-    struct expr *expr = operation(cx, EXPR_MEMBER, OP_NONE, field->type, record, NULL);
+    struct expr *expr = operation(cx, EXPR_MEMBER, OP_NONE, field->type, record, nullptr);
     expr->field = field;
     return expr;
 }
@@ -69,7 +69,7 @@ struct expr *pc_spelt(struct context *cx, const struct type *type, const char *s
 {
     struct builtin *builtin = PC_NEW(cx, struct builtin);
     *builtin = (struct builtin){.name = spelling, .spelling = {spelling, spelling}, .cost = 1};
-    struct expr *expr = pc_expr(cx, EXPR_BUILTIN, type, (struct place){0});
+    struct expr *expr = pc_expr(cx, EXPR_BUILTIN, type, (struct place){});
     expr->builtin = builtin;
     va_list operands;
     va_start(operands, spelling);
@@ -125,7 +125,7 @@ struct stmt *pc_add_declaration(struct context *cx, struct stmt *block, struct v
 struct stmt *pc_add_jump(struct context *cx, struct stmt *block, enum stmt_kind kind,
                          struct label *label)
 {
-    struct stmt *stmt = pc_stmt(cx, kind, (struct place){0});
+    struct stmt *stmt = pc_stmt(cx, kind, (struct place){});
     stmt->label = label;
     return pc_add(cx, block, stmt);
 }
@@ -133,7 +133,7 @@ struct stmt *pc_add_jump(struct context *cx, struct stmt *block, enum stmt_kind 
 struct stmt *pc_add_nest(struct context *cx, struct stmt *block, enum stmt_kind kind,
                          struct expr *expr)
 {
-    struct stmt *stmt = pc_stmt(cx, kind, expr ? expr->at : (struct place){0});
+    struct stmt *stmt = pc_stmt(cx, kind, expr ? expr->at : (struct place){});
     stmt->expr = expr;
     stmt->body = pc_stmt(cx, STMT_BLOCK, stmt->at);
     return pc_add(cx, block, stmt);
@@ -142,7 +142,7 @@ struct stmt *pc_add_nest(struct context *cx, struct stmt *block, enum stmt_kind 
 struct expr *pc_copy_expr(struct context *cx, const struct expr *expr, struct map *renamed)
 {
     if (!expr)
-        return NULL;
+        return nullptr;
     struct expr *copy = PC_NEW(cx, struct expr);
     *copy = *expr;
     copy->operands.items = PC_NEW_ARRAY(cx, struct expr *, expr->operands.count);
@@ -166,7 +166,7 @@ static struct variable *copy_variable(struct context *cx, const struct variable 
 struct stmt *pc_copy_stmt(struct context *cx, const struct stmt *stmt, struct map *renamed)
 {
     if (!stmt)
-        return NULL;
+        return nullptr;
     struct stmt *copy = PC_NEW(cx, struct stmt);
     *copy = *stmt;
     if (stmt->variable)
@@ -180,7 +180,7 @@ struct stmt *pc_copy_stmt(struct context *cx, const struct stmt *stmt, struct ma
     copy->body = pc_copy_stmt(cx, stmt->body, renamed);
     copy->step = pc_copy_expr(cx, stmt->step, renamed);
     copy->otherwise = pc_copy_stmt(cx, stmt->otherwise, renamed);
-    copy->statements = (stmt_list){0};
+    copy->statements = (stmt_list){};
     PC_EACH (child, stmt->statements)
         pc_add(cx, copy, pc_copy_stmt(cx, *child, renamed));
     return copy;
@@ -188,10 +188,10 @@ struct stmt *pc_copy_stmt(struct context *cx, const struct stmt *stmt, struct ma
 
 struct function *pc_copy_function(struct context *cx, const struct function *function)
 {
-    struct map renamed = {0};
+    struct map renamed = {};
     struct function *copy = PC_NEW(cx, struct function);
     *copy = *function;
-    copy->parameters = (variable_list){0};
+    copy->parameters = (variable_list){};
     PC_EACH (parameter, function->parameters)
         PC_PUSH(cx, copy->parameters, copy_variable(cx, *parameter, &renamed));
     copy->body = pc_copy_stmt(cx, function->body, &renamed);

@@ -26,7 +26,7 @@ static void name_widest_member(struct expr *expr, void *cx)
 
 void pc_clear_unions(struct context *cx, struct unit *unit)
 {
-    function_list functions = pc_reached_functions(cx, unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, unit->kernel, nullptr);
     PC_EACH (function, functions)
         pc_visit((*function)->body, &(struct visitor){.expr = name_widest_member, .state = cx});
 }

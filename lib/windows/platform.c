@@ -12,10 +12,10 @@
 /* Sleep counts in ticks of 16 ms, which would double a slice. */
 void pc_sleep_ns(double ns)
 {
-    HANDLE timer =
-        CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION,
+                                          TIMER_ALL_ACCESS);
     LARGE_INTEGER from_now = {.QuadPart = -(LONGLONG)(ns / 100)};
-    if (timer && SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE))
+    if (timer && SetWaitableTimer(timer, &from_now, 0, nullptr, nullptr, FALSE))
         WaitForSingleObject(timer, INFINITE);
     else
         Sleep((DWORD)(ns / 1e6));
@@ -25,7 +25,7 @@ void pc_sleep_ns(double ns)
 
 int pc_system_start_thread(pc_thread *thread, void *(*run)(void *argument), void *argument)
 {
-    return pthread_create(thread, NULL, run, argument);
+    return pthread_create(thread, nullptr, run, argument);
 }
 
 unsigned pc_processor_count(void)
@@ -44,12 +44,11 @@ bool pc_is_forked(void)
 
 void *pc_pages_map(size_t bytes)
 {
-    return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
-void pc_pages_unmap(void *pages, size_t bytes)
+void pc_pages_unmap(void *pages, size_t)
 {
-    (void)bytes;
     VirtualFree(pages, 0, MEM_RELEASE);
 }
 
@@ -61,13 +60,13 @@ pc_status pc_system_open_library(void **library, const char *name)
 {
     char path[PC_PATH_BYTES];
     if (!name)
-        *library = GetModuleHandleA(NULL);
+        *library = GetModuleHandleA(nullptr);
     else if (pc_last_separator(name))
         *library = _fullpath(path, name, sizeof path)
-                       ? LoadLibraryExA(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
-                       : NULL;
+                       ? LoadLibraryExA(path, nullptr, LOAD_WITH_ALTERED_SEARCH_PATH)
+                       : nullptr;
     else
-        *library = LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+        *library = LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     return *library ? PC_OK
                     : pc_fail(PC_ERROR_UNAVAILABLE, "cannot load %s: Windows error %lu", name,
                               GetLastError());
@@ -80,7 +79,7 @@ void *pc_system_find_symbol(void *library, const char *name)
 
 void pc_library_unload(void *library)
 {
-    if (library != GetModuleHandleA(NULL))
+    if (library != GetModuleHandleA(nullptr))
         FreeLibrary(library);
 }
 
@@ -97,13 +96,12 @@ bool pc_library_path(char path[PC_PATH_BYTES], const void *table_entry)
 
 void pc_file_touch(const char *path)
 {
-    utime(path, NULL);
+    utime(path, nullptr);
 }
 
 /* A folder takes its permissions from its parent, and those of a user's profile are private. */
-bool pc_system_is_private(const struct stat *directory)
+bool pc_system_is_private(const struct stat *)
 {
-    (void)directory;
     return true;
 }
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <windows.h>
 
-#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
-#define TICKS_A_SECOND 10000000
-#define SECONDS_BEFORE_1970 11644473600
+constexpr int SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+constexpr int TICKS_A_SECOND = 10000000;
+constexpr int64_t SECONDS_BEFORE_1970 = 11644473600;
 
 static int fail(void)
 {
@@ -61,8 +61,8 @@ static int describe(HANDLE handle, struct pc_stat *status)
 
 int pc_stat(const char *path, struct pc_stat *status)
 {
-    HANDLE handle = CreateFileA(path, FILE_READ_ATTRIBUTES, SHARE_ALL, NULL, OPEN_EXISTING,
-                                FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    HANDLE handle = CreateFileA(path, FILE_READ_ATTRIBUTES, SHARE_ALL, nullptr, OPEN_EXISTING,
+                                FILE_FLAG_BACKUP_SEMANTICS, nullptr);
     if (handle == INVALID_HANDLE_VALUE)
         return fail();
     int result = describe(handle, status);
@@ -79,7 +79,7 @@ int pc_open(const char *path, int flags, ...)
 {
     DWORD access = GENERIC_READ | (flags & (O_WRONLY | O_RDWR) ? GENERIC_WRITE : 0);
     DWORD creation = flags & O_EXCL ? CREATE_NEW : flags & O_CREAT ? OPEN_ALWAYS : OPEN_EXISTING;
-    HANDLE handle = CreateFileA(path, access, SHARE_ALL, NULL, creation, 0, NULL);
+    HANDLE handle = CreateFileA(path, access, SHARE_ALL, nullptr, creation, 0, nullptr);
     if (handle == INVALID_HANDLE_VALUE)
         return fail();
     int file = _open_osfhandle((intptr_t)handle, O_BINARY);
@@ -109,7 +109,7 @@ char *pc_realpath(const char *path, char resolved[PATH_MAX])
 {
     struct pc_stat status;
     if (pc_stat(path, &status) != 0 || !_fullpath(resolved, path, PATH_MAX))
-        return NULL;
+        return nullptr;
     for (char *next = resolved; (next = strchr(next, '\\'));)
         *next = '/';
     return resolved;

@@ -9,6 +9,7 @@
 #include <io.h>
 #include <limits.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,9 +20,6 @@
 #ifdef DLL_EXPORT
 #define PC_API __declspec(dllexport)
 #endif
-
-/* In a format attribute, this would mean Microsoft's printf and not the one in use. */
-#define __printf__ gnu_printf
 
 /* MinGW's own draw warnings about conversions that they never make. */
 #undef isfinite
@@ -78,7 +76,8 @@ int pc_lock_file(int file);
 
 static inline void *reallocarray(void *memory, size_t count, size_t size)
 {
-    return size && count > SIZE_MAX / size ? NULL : realloc(memory, count * size);
+    size_t bytes;
+    return ckd_mul(&bytes, count, size) ? nullptr : realloc(memory, bytes);
 }
 
 static inline mode_t pc_umask(mode_t mask)

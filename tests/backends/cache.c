@@ -16,7 +16,7 @@
 
 static const char *use_new_cache(void)
 {
-    test_set_environment("PORTCOMPUTE_CACHE_DIR", NULL);
+    test_set_environment("PORTCOMPUTE_CACHE_DIR", nullptr);
     test_set_environment("XDG_CACHE_HOME", test_scratch_path("home"));
     return test_scratch_path("home/portcompute/kernels");
 }
@@ -42,8 +42,8 @@ static const char *load(const char *name)
 static const char *only_file(const char *directory)
 {
     glob_t found;
-    if (glob(test_format("%s/*", directory), 0, NULL, &found) != 0)
-        return NULL;
+    if (glob(test_format("%s/*", directory), 0, nullptr, &found) != 0)
+        return nullptr;
     const char *path = found.gl_pathc == 1 ? test_format("%s", found.gl_pathv[0]) : "several";
     globfree(&found);
     return path;
@@ -128,7 +128,7 @@ END_TEST
 
 static void set_age(const char *path, time_t seconds)
 {
-    struct timespec then = {.tv_sec = time(NULL) - seconds};
+    struct timespec then = {.tv_sec = time(nullptr) - seconds};
     ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
 }
 
@@ -171,7 +171,7 @@ START_TEST(two_processes_always_see_a_whole_entry)
         store("a", other ? "short" : long_text);
         size_t bytes;
         void *entry = pc_cache_load(key_of("a"), &bytes);
-        is_whole &= entry != NULL;
+        is_whole &= entry != nullptr;
         free(entry);
     }
     if (!other)

@@ -14,9 +14,9 @@ static struct stand_in_cuda *driver;
 /* Once loaded by its path, the stand-in is what the name libcuda.so.1 finds. */
 static bool start(void)
 {
-    test_set_environment("PORTCOMPUTE_DEVICE", NULL);
+    test_set_environment("PORTCOMPUTE_DEVICE", nullptr);
     driver = module_variable("libcuda.so.1", "stand_in_cuda");
-    *driver = (struct stand_in_cuda){0};
+    *driver = (struct stand_in_cuda){};
     return pc_backend_get(0)->device_count > 0;
 }
 
@@ -77,10 +77,10 @@ END_TEST
 
 static pc_status run_whole_program(char *data, size_t bytes)
 {
-    struct rig rig = {0};
+    struct rig rig = {};
     pc_status status = pc_device_open(&rig.device, PC_DEVICE_OPTIONS(.backend = "cuda"));
     if (!status)
-        status = pc_kernel_compile(&rig.kernel, rig.device, counting, "work", NULL);
+        status = pc_kernel_compile(&rig.kernel, rig.device, counting, "work", nullptr);
     if (!status)
         status = pc_buffer_create(&rig.buffer, rig.device, bytes, data);
     if (!status)
@@ -157,7 +157,8 @@ START_TEST(only_a_kernel_that_prints_is_waited_for)
     START();
     struct rig rig;
     rig_open(&rig, "cuda",
-             _i ? SOURCE(__global__ void work(int *out, int value) { printf("%d", value); }) : counting, false, 4096);
+             _i ? SOURCE(__global__ void work(int *out, int value) { printf("%d", value); }) : counting,
+                                            false, 4096);
     ASSERT_OK(count(&rig, 32, 0));
     ck_assert_int_gt(driver->launches, 0);
     ck_assert_int_eq(driver->launches_waited_for, _i ? driver->launches : 0);
@@ -198,7 +199,7 @@ START_TEST(variable_with_a_symbol_goes_in_and_comes_back)
     ASSERT_FAILS(pc_kernel_compile(&wrong, rig.device,
                                    BEYOND_THE_FRONT_END
                                    "__global__ void work(half *out) { *out = typo; }",
-                                   "work", NULL),
+                                   "work", nullptr),
                  PC_ERROR_COMPILE, "kernel.cu:2: error", "typo");
     assert_closes(&rig, true);
 }
@@ -226,10 +227,10 @@ START_TEST(program_keeps_its_context_and_memory)
 {
     START();
     struct rig rig;
-    ASSERT_FAILS(pc_device_adopt_cuda(&rig.device, NULL, NULL), PC_ERROR_ARGUMENT,
+    ASSERT_FAILS(pc_device_adopt_cuda(&rig.device, nullptr, nullptr), PC_ERROR_ARGUMENT,
                  "no CUDA context");
-    ASSERT_OK(pc_device_adopt_cuda(&rig.device, driver, NULL));
-    ASSERT_OK(pc_kernel_compile(&rig.kernel, rig.device, counting, "work", NULL));
+    ASSERT_OK(pc_device_adopt_cuda(&rig.device, driver, nullptr));
+    ASSERT_OK(pc_kernel_compile(&rig.kernel, rig.device, counting, "work", nullptr));
     ASSERT_FAILS(pc_buffer_wrap(&rig.buffer, rig.device, &rig, 0), PC_ERROR_ARGUMENT,
                  "not to CUDA's memory");
     ASSERT_FAILS(pc_buffer_wrap(&rig.buffer, rig.device, driver->program_memory + 16, 241),

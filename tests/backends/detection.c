@@ -13,7 +13,7 @@
 #define LOCKUP "sys/module/amdgpu/parameters/lockup_timeout"
 #define REQUEST "sys/module/i915/parameters/request_timeout_ms"
 #define RELEASE "proc/sys/kernel/osrelease"
-#define NEVER (-1)
+constexpr int NEVER = -1;
 
 static const struct {
     const char *driver;
@@ -23,7 +23,7 @@ static const struct {
 } cards[] = {
     {"amdgpu", 10000, "default", {{LOCKUP, "\n"}, {RELEASE, "6.8.0-31-generic\n"}}},
     {"amdgpu", 2000, "default", {{LOCKUP, "\n"}, {RELEASE, "7.0.1\n"}}},
-    {"amdgpu", 2000, "default", {{NULL}}},
+    {"amdgpu", 2000, "default", {{nullptr}}},
     {"amdgpu", 60000, LOCKUP, {{LOCKUP, "60000\n"}}},
     {"amdgpu", 700, LOCKUP, {{LOCKUP, "5000,700,100,100\n"}}},
     {"amdgpu", 5000, LOCKUP, {{LOCKUP, "5000,-1\n"}}},
@@ -47,7 +47,7 @@ static const struct {
      "in sysfs",
      {{CARD "/tile0/gt0/engines/ccs/job_timeout_ms", "3000\n"},
       {CARD "/tile0/gt0/engines/rcs/job_timeout_ms", "5000\n"}}},
-    {"xe", 5000, "default", {{NULL}}},
+    {"xe", 5000, "default", {{nullptr}}},
 };
 
 static void write_system_file(const char *name, const char *text)
@@ -59,7 +59,7 @@ static void write_system_file(const char *name, const char *text)
 static pc_device_info detect(pc_device_info device)
 {
     pc_system_root = test_scratch_path("");
-    pc_watchdog_find(&device, NULL, false);
+    pc_watchdog_find(&device, nullptr, false);
     pc_system_root = "";
     return device;
 }

@@ -19,10 +19,10 @@ START_TEST(copies_of_every_size_keep_to_their_range)
     if (_i && !context->staging)
         pc_transfer_stage(context);
     unsigned char *sent = test_alloc(BYTES), *received = (unsigned char *)test_alloc(BYTES + 1) + 1,
-                  margin[MARGIN] = {0};
+                  margin[MARGIN] = {};
     for (uint32_t i = 0; i < BYTES; i++)
         sent[i] = (unsigned char)(i * 2654435761u >> 24 | 1);
-    pc_buffer *buffer = test_buffer(BYTES, NULL);
+    pc_buffer *buffer = test_buffer(BYTES, nullptr);
     for (size_t i = 0; i < COUNT(sizes); i++) {
         size_t bytes = sizes[i];
         ASSERT_OK(pc_buffer_write(buffer, MARGIN, bytes, sent + i));
@@ -38,7 +38,7 @@ START_TEST(zeroing_keeps_to_its_range)
 {
     enum { BYTES = 100 };
     unsigned char ones[BYTES];
-    pc_buffer *buffer = test_buffer(BYTES, NULL);
+    pc_buffer *buffer = test_buffer(BYTES, nullptr);
     memset(ones, 1, BYTES);
     for (size_t start = 0; start < 20; start += 3) {
         for (size_t end = start + 1; end < BYTES; end += 15) {
@@ -120,8 +120,8 @@ START_TEST(block_too_large_for_the_registers_still_launches)
         "  for (int i = 0; i < 100; i++) sum += r[i];\n"
         "  out[blockIdx.x * blockDim.x + threadIdx.x] = sum;\n"
         "}\n";
-    pc_kernel *kernel = test_compile(source, "work", NULL);
-    pc_buffer *narrow = test_buffer(4096, NULL), *wide = test_buffer(4096, NULL);
+    pc_kernel *kernel = test_compile(source, "work", nullptr);
+    pc_buffer *narrow = test_buffer(4096, nullptr), *wide = test_buffer(4096, nullptr);
     test_run(kernel, PC_LAUNCH(.grid = {8}, .block = {128}), PC_ARGS(narrow, 3));
     test_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1024}), PC_ARGS(wide, 3));
     test_assert_same_bytes(narrow, wide);
@@ -137,7 +137,7 @@ static pc_device *adopt_while_filling(const pc_buffer *buffer, unsigned char val
 #ifdef CUDA_TOOLKIT_ROOT
     if (!test_on_opencl()) {
         CUstream stream = ((struct cuda_context *)base)->stream;
-        ASSERT_OK(pc_device_adopt_cuda(&adopted, stream, NULL));
+        ASSERT_OK(pc_device_adopt_cuda(&adopted, stream, nullptr));
         cuda_enter(base);
         CUresult result = pc_cuda.cuMemsetD8Async(memory.address, value, buffer->bytes, stream);
         ASSERT_OK(cuda_leave(base, result, "fill"));
@@ -145,9 +145,9 @@ static pc_device *adopt_while_filling(const pc_buffer *buffer, unsigned char val
     }
 #endif
     cl_command_queue queue = ((struct opencl_context *)base)->queue;
-    ASSERT_OK(pc_device_adopt_opencl(&adopted, queue, NULL));
+    ASSERT_OK(pc_device_adopt_opencl(&adopted, queue, nullptr));
     cl_int code = pc_opencl.clEnqueueFillBuffer(queue, memory.object, &value, 1, 0, buffer->bytes,
-                                                0, NULL, NULL);
+                                                0, nullptr, nullptr);
     ASSERT_OK(pc_opencl_check(code, "fill"));
     return adopted;
 }
@@ -155,11 +155,12 @@ static pc_device *adopt_while_filling(const pc_buffer *buffer, unsigned char val
 START_TEST(adopted_device_works_on_the_memory_of_the_program)
 {
     enum { BYTES = 1 << 20 };
-    pc_buffer *own = test_buffer(BYTES, NULL), *wrapped;
+    pc_buffer *own = test_buffer(BYTES, nullptr), *wrapped;
     pc_device *adopted = adopt_while_filling(own, 7);
     pc_kernel *kernel;
-    ASSERT_OK(pc_kernel_compile(
-        &kernel, adopted, "__global__ void work(char *x, int at) { x[at] *= 6; }", "work", NULL));
+    ASSERT_OK(pc_kernel_compile(&kernel, adopted,
+                                "__global__ void work(char *x, int at) { x[at] *= 6; }", "work",
+                                nullptr));
     void *memory = own->allocation.memory.object;
     ASSERT_FAILS(pc_buffer_wrap(&wrapped, adopted, memory, UINT64_MAX), PC_ERROR_ARGUMENT,
                  "has only");
@@ -191,7 +192,7 @@ static pc_status build(bool *was_cached, const char *statement, struct build_opt
 
 START_TEST(compile_error_comes_with_the_log)
 {
-    ASSERT_FAILS(build(&(bool){0}, "*x = typo;", (struct build_options){0}), PC_ERROR_COMPILE,
+    ASSERT_FAILS(build(&(bool){}, "*x = typo;", (struct build_options){}), PC_ERROR_COMPILE,
                  "typo");
 }
 END_TEST
@@ -207,7 +208,7 @@ START_TEST(second_build_comes_from_the_cache)
 {
     SKIP_UNLESS(!strstr(test_device()->info->driver, "Portable"), "PoCL has its own cache");
     test_set_environment("PORTCOMPUTE_CACHE_DIR", test_scratch_path("cache"));
-    const struct build_options plain = {0};
+    const struct build_options plain = {};
     ck_assert(!builds_from_cache("*x = 1;", plain));
     ck_assert(builds_from_cache("*x = 1;", plain));
     ck_assert(!builds_from_cache("*x = 1;", (struct build_options){.no_fused_multiply_add = true}));

@@ -6,7 +6,7 @@
 
 const char *module_path(const char *file)
 {
-    char *program = realpath("/proc/self/exe", NULL);
+    char *program = realpath("/proc/self/exe", nullptr);
     ck_assert_ptr_nonnull(program);
     return test_format("%s/%s", dirname(test_defer(program, free)), file);
 }
@@ -29,7 +29,7 @@ void rig_fill(struct rig *rig, const char *source, bool whole_launch, uint64_t b
 {
     ASSERT_OK(pc_kernel_compile(&rig->kernel, rig->device, source, "work",
                                 PC_KERNEL_OPTIONS(.whole_launch = whole_launch)));
-    ASSERT_OK(pc_buffer_create(&rig->buffer, rig->device, buffer_bytes, NULL));
+    ASSERT_OK(pc_buffer_create(&rig->buffer, rig->device, buffer_bytes, nullptr));
 }
 
 void rig_close(struct rig *rig)

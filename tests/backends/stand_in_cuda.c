@@ -12,7 +12,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */
 
-#define DEFAULT_SHARED_BYTES (48 << 10)
+constexpr int DEFAULT_SHARED_BYTES = 48 << 10;
 
 struct stand_in_cuda stand_in_cuda;
 static struct stand_in_cuda *const state = &stand_in_cuda;
@@ -52,7 +52,7 @@ static void **find_object(const void *object)
 static int setting(const char *name, int usual)
 {
     const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : usual;
+    return text ? (int)strtol(text, nullptr, 10) : usual;
 }
 
 static double now_ms(void)
@@ -89,8 +89,8 @@ static CUresult create(void *handle, size_t bytes)
         return result;
     void *object = calloc(1, bytes);
     memcpy(handle, (const void *)&object, sizeof object);
-    *find_object(NULL) = object;
-    state->live_objects += object != NULL;
+    *find_object(nullptr) = object;
+    state->live_objects += object != nullptr;
     return object ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -98,7 +98,7 @@ static CUresult destroy(void *object)
 {
     state->misuses += !state->pushed_contexts || state->stream_state == CUDA_ERROR_NOT_READY;
     state->live_objects--;
-    *find_object(object) = NULL;
+    *find_object(object) = nullptr;
     free(object);
     return CUDA_SUCCESS;
 }
@@ -140,7 +140,7 @@ CUresult cuInit(unsigned flags)
 /* NVRTC looks here for the driver's own cache. */
 CUresult cuGetExportTable(const void **table, const CUuuid *id)
 {
-    *table = NULL;
+    *table = nullptr;
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
@@ -158,7 +158,7 @@ CUresult cuGetErrorName(CUresult error, const char **name)
 
 CUresult cuGetErrorString(CUresult error, const char **text)
 {
-    *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : NULL;
+    *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : nullptr;
     return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -350,7 +350,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
     state->device_copies++;
-    return copy(to_pointer(to), to_pointer(from), bytes, NULL);
+    return copy(to_pointer(to), to_pointer(from), bytes, nullptr);
 }
 
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
@@ -391,7 +391,7 @@ CUresult cuModuleUnload(CUmodule module)
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
-    *function = strcmp(name, "pc_courier") == 0 ? NULL : (CUfunction)module;
+    *function = strcmp(name, "pc_courier") == 0 ? nullptr : (CUfunction)module;
     return begin_call();
 }
 
@@ -449,7 +449,7 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
 {
     state->cooperative_launches++;
     return cuLaunchKernel(function, grid_x, grid_y, grid_z, x, y, z, shared_bytes, stream,
-                          parameters, NULL);
+                          parameters, nullptr);
 }
 
 /* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

@@ -7,7 +7,6 @@
 #define PC_TEST_STAND_IN_CUDA_H
 
 #include <cuda.h>
-#include <stdbool.h>
 
 struct stand_in_cuda {
     CUresult launch_result; /* how the next launch ends; CUDA_ERROR_NOT_READY for never */

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #define LAYER "watchdog_layer.so"
-#define LIMIT_MS 100
-#define LONGER_THAN_ANY_LIMIT_MS 500
+constexpr int LIMIT_MS = 100;
+constexpr int LONGER_THAN_ANY_LIMIT_MS = 500;
 
 static const char stirring[] = SOURCE(__global__ void work(unsigned *values, unsigned turns) {
     unsigned x = threadIdx.x;
@@ -75,7 +75,7 @@ START_TEST(kernel_that_dies_plain_finishes_sliced)
     pc_status status = PC_OK;
     /* On a busy machine the time above included other processes'. */
     for (unsigned more = 1; !status && more <= 8; more *= 2)
-        status = stir(&rig, blocks, turns * more, NULL);
+        status = stir(&rig, blocks, turns * more, nullptr);
     ASSERT_FAILS(status, PC_ERROR_WATCHDOG, "could not be kept short");
     assert_closes_cleanly(&rig);
 
@@ -113,7 +113,7 @@ START_TEST(failure_belongs_to_its_launch_and_a_new_device_works)
     layer->limit_ms = 0;
     layer->way = failures[_i].way;
     layer->delay_ms = failures[_i].delay_ms;
-    ASSERT_FAILS(stir(&rig, 1, 10, NULL), failures[_i].status, "kernel work", "blocks 0 to 0",
+    ASSERT_FAILS(stir(&rig, 1, 10, nullptr), failures[_i].status, "kernel work", "blocks 0 to 0",
                  failures[_i].cause, failures[_i].code, "open the device again");
     unsigned value;
     ASSERT_FAILS(pc_buffer_read(rig.buffer, 0, sizeof value, &value), PC_ERROR_DEVICE_LOST,
@@ -122,7 +122,7 @@ START_TEST(failure_belongs_to_its_launch_and_a_new_device_works)
 
     layer->limit_ms = INFINITY;
     rig_open(&rig, "opencl", stirring, false, BYTES);
-    ASSERT_OK(stir(&rig, 1, 0, NULL));
+    ASSERT_OK(stir(&rig, 1, 0, nullptr));
     ASSERT_OK(pc_buffer_read(rig.buffer, 5 * sizeof value, sizeof value, &value));
     ck_assert_uint_eq(value, 5);
     assert_closes_cleanly(&rig);
@@ -135,10 +135,10 @@ START_TEST(success_without_finishing_is_an_error)
     START(&rig, false);
     layer->limit_ms = 0;
     layer->way = KILL_SILENTLY;
-    ASSERT_FAILS(stir(&rig, 1, 10, NULL), PC_ERROR_INCOMPLETE, "kernel work", "reported success",
+    ASSERT_FAILS(stir(&rig, 1, 10, nullptr), PC_ERROR_INCOMPLETE, "kernel work", "reported success",
                  "the device can go on");
     layer->limit_ms = INFINITY;
-    ASSERT_OK(stir(&rig, 1, 10, NULL));
+    ASSERT_OK(stir(&rig, 1, 10, nullptr));
     assert_closes_cleanly(&rig);
 }
 END_TEST
@@ -150,7 +150,7 @@ START_TEST(launch_that_never_returns_is_an_error)
     layer->limit_ms = 0;
     layer->way = KILL_NEVER;
     pc_device_knobs(rig.device)->hang_ms = 50;
-    ASSERT_FAILS(stir(&rig, 1, 10, NULL), PC_ERROR_HUNG, "kernel work", "never returned",
+    ASSERT_FAILS(stir(&rig, 1, 10, nullptr), PC_ERROR_HUNG, "kernel work", "never returned",
                  "restart the program");
     rig_close(&rig);
     ck_assert_int_eq(layer->calls_while_hung, 0);
@@ -193,7 +193,7 @@ START_TEST(killed_job_goes_on_from_its_last_save)
     struct rig rig;
     START(&rig, false);
     unsigned expected[THREADS], got[THREADS];
-    ASSERT_OK(stir(&rig, 1, SAVED_TURNS, NULL));
+    ASSERT_OK(stir(&rig, 1, SAVED_TURNS, nullptr));
     ASSERT_OK(pc_buffer_read(rig.buffer, 0, BYTES, expected));
     ASSERT_OK(pc_buffer_zero(rig.buffer, 0, BYTES));
 
@@ -220,10 +220,10 @@ START_TEST(lack_of_memory_shows_when_the_buffer_is_created)
     START(&rig, false);
     layer->lacks_memory = true;
     pc_buffer *buffer;
-    ASSERT_FAILS(pc_buffer_create(&buffer, rig.device, 1 << 20, NULL), PC_ERROR_MEMORY,
+    ASSERT_FAILS(pc_buffer_create(&buffer, rig.device, 1 << 20, nullptr), PC_ERROR_MEMORY,
                  "1048576 bytes", "CL_MEM_OBJECT_ALLOCATION_FAILURE");
     layer->lacks_memory = false;
-    ASSERT_OK(stir(&rig, 1, 10, NULL));
+    ASSERT_OK(stir(&rig, 1, 10, nullptr));
     assert_closes_cleanly(&rig);
 }
 END_TEST

@@ -8,13 +8,12 @@
 #include <CL/cl_layer.h>
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#define MAX_BUFFERS 64
-#define NVIDIA_UNNAMED_ERROR (-9999)
+constexpr int MAX_BUFFERS = 64;
+constexpr int NVIDIA_UNNAMED_ERROR = -9999;
 
 struct watchdog_layer watchdog_layer = {.limit_ms = INFINITY};
 
@@ -46,7 +45,7 @@ static struct buffer *find_buffer(cl_mem handle)
     for (size_t i = 0; i < MAX_BUFFERS; i++)
         if (buffers[i].handle == handle)
             return &buffers[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool is_killed(enum kill_way way)
@@ -63,7 +62,7 @@ static cl_int released(cl_int code)
 
 static void *created(void *object)
 {
-    watchdog_layer.live_objects += object != NULL;
+    watchdog_layer.live_objects += object != nullptr;
     return object;
 }
 
@@ -88,7 +87,7 @@ static void save_buffers(cl_command_queue queue)
     for (struct buffer *buffer = buffers; buffer < buffers + MAX_BUFFERS; buffer++)
         if (buffer->handle && (buffer->saved = malloc(buffer->bytes)))
             below->clEnqueueReadBuffer(queue, buffer->handle, CL_TRUE, 0, buffer->bytes,
-                                       buffer->saved, 0, NULL, NULL);
+                                       buffer->saved, 0, nullptr, nullptr);
 }
 
 static void drop_saved_buffers(cl_command_queue queue, bool restores)
@@ -96,17 +95,18 @@ static void drop_saved_buffers(cl_command_queue queue, bool restores)
     for (struct buffer *buffer = buffers; buffer < buffers + MAX_BUFFERS; buffer++) {
         if (buffer->saved && restores)
             below->clEnqueueWriteBuffer(queue, buffer->handle, CL_TRUE, 0, buffer->bytes,
-                                        buffer->saved, 0, NULL, NULL);
+                                        buffer->saved, 0, nullptr, nullptr);
         free(buffer->saved);
-        buffer->saved = NULL;
+        buffer->saved = nullptr;
     }
 }
 
 static double device_ms(cl_event event)
 {
     cl_ulong start = 0, end = 0;
-    below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                   nullptr);
+    below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
     return (double)(end - start) / 1e6;
 }
 
@@ -118,7 +118,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
         return CL_OUT_OF_RESOURCES;
     if (watchdog_layer.way == KILL_SILENTLY)
         save_buffers(queue);
-    cl_event ran = NULL;
+    cl_event ran = nullptr;
     double before_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     cl_int code = below->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
                                                 wait_count, waits, &ran);
@@ -238,9 +238,9 @@ static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, 
                                         void *host, cl_int *code)
 {
     cl_mem handle = below->clCreateBuffer(context, flags, bytes, host, code);
-    struct buffer *unused = find_buffer(NULL);
+    struct buffer *unused = find_buffer(nullptr);
     if (unused && !(flags & CL_MEM_ALLOC_HOST_PTR))
-        *unused = (struct buffer){handle, bytes, watchdog_layer.lacks_memory, NULL};
+        *unused = (struct buffer){handle, bytes, watchdog_layer.lacks_memory, nullptr};
     return created(handle);
 }
 
@@ -253,7 +253,7 @@ static cl_int CL_API_CALL release_buffer(cl_mem handle)
 {
     struct buffer *buffer = find_buffer(handle);
     if (buffer)
-        *buffer = (struct buffer){0};
+        *buffer = (struct buffer){};
     return released(below->clReleaseMemObject(handle));
 }
 

@@ -15,7 +15,7 @@ static const char *parse(const char *text)
     const char *path = test_scratch_path("lines");
     test_write_file(path, copy, strlen(copy));
 
-    cli_lines lines = {0};
+    cli_lines lines = {};
     cli_forget_failure();
     const char *result = "";
     if (!cli_read_lines(&lines, path))

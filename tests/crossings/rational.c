@@ -19,7 +19,7 @@ typedef struct scratch {
 static void set_segment(segment *s, const double *xy, uint32_t polyline)
 {
     for (int axis = 0; axis < 2; axis++) {
-        mpq_inits(s->start[axis], s->step[axis], NULL);
+        mpq_inits(s->start[axis], s->step[axis], nullptr);
         mpq_set_d(s->start[axis], xy[axis]);
         mpq_set_d(s->step[axis], xy[2 + axis]);
         mpq_sub(s->step[axis], s->step[axis], s->start[axis]);
@@ -66,7 +66,7 @@ void cross_rationally(const pc_lines *lines, uint8_t *crosses)
             set_segment(&all[count++], &lines->xy[2 * i], lines->part_polylines[part]);
 
     scratch work;
-    mpq_inits(work.gap[0], work.gap[1], work.product, work.turn, work.t, NULL);
+    mpq_inits(work.gap[0], work.gap[1], work.product, work.turn, work.t, nullptr);
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < i; k++)
             if (!(crosses[i] && crosses[k]) && all[i].polyline != all[k].polyline &&
@@ -74,8 +74,8 @@ void cross_rationally(const pc_lines *lines, uint8_t *crosses)
                 is_cut_inside(&all[k], &all[i], &work))
                 crosses[i] = crosses[k] = 1;
 
-    mpq_clears(work.gap[0], work.gap[1], work.product, work.turn, work.t, NULL);
+    mpq_clears(work.gap[0], work.gap[1], work.product, work.turn, work.t, nullptr);
     for (size_t i = 0; i < count; i++)
-        mpq_clears(all[i].start[0], all[i].start[1], all[i].step[0], all[i].step[1], NULL);
+        mpq_clears(all[i].start[0], all[i].start[1], all[i].step[0], all[i].step[1], nullptr);
     free(all);
 }

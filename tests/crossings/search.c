@@ -28,7 +28,7 @@ static uint8_t *find(const pc_lines *lines)
 {
     size_t count = pc_lines_segment_count(lines);
     uint8_t *crosses = memset(test_alloc(count + 1), 7, count + 1);
-    ASSERT_OK(pc_crossings(test_device(), lines, crosses, NULL));
+    ASSERT_OK(pc_crossings(test_device(), lines, crosses, nullptr));
     ck_assert_uint_eq(crosses[count], 7);
     return crosses;
 }
@@ -105,7 +105,7 @@ START_TEST(segments_count_over_parts_and_labels_join_parts)
     assert_finds(&lines, (uint8_t[]){0, 0, 0, 1, 1}, "joined");
     lines.struct_size = offsetof(pc_lines, part_polylines);
     assert_finds(&lines, (uint8_t[]){0, 1, 1, 1, 1}, "from a release without labels");
-    ASSERT_OK(pc_crossings(test_device(), PC_LINES(.part_count = 0), NULL, NULL));
+    ASSERT_OK(pc_crossings(test_device(), PC_LINES(.part_count = 0), nullptr, nullptr));
 }
 END_TEST
 
@@ -259,7 +259,7 @@ static pc_team *open_twins(void)
 {
     pc_team *team = test_alloc(sizeof *team);
     *team = (pc_team){.devices = test_alloc(2 * sizeof(pc_device *)), .device_count = 2};
-    ASSERT_OK(pc_device_open(&team->devices[0], NULL));
+    ASSERT_OK(pc_device_open(&team->devices[0], nullptr));
     test_defer(team->devices[0], close_device);
     team->devices[1] = test_device();
     return team;
@@ -275,7 +275,7 @@ START_TEST(strips_add_up_to_the_whole)
         add_probes(s, 30);
         pc_lines lines = cli_lines_view(&s->lines);
         uint8_t *shared = test_alloc(s->lines.point_count);
-        ASSERT_OK(pc_crossings_on_team(twins, &lines, shared, NULL));
+        ASSERT_OK(pc_crossings_on_team(twins, &lines, shared, nullptr));
         assert_finds(&lines, shared, shapes[i].name);
     }
 }
@@ -293,7 +293,7 @@ START_TEST(a_team_leaves_out_a_device_without_doubles)
     const double xy[] = {0, 0, 1, 1, 0, 1, 1, 0};
     const pc_lines *lines = PC_LINES(.xy = xy, .part_count = 2, .part_starts = (size_t[]){0, 2, 4});
     uint8_t crosses[2];
-    pc_status status = pc_crossings_on_team(twins, lines, crosses, NULL);
+    pc_status status = pc_crossings_on_team(twins, lines, crosses, nullptr);
     twins->devices[0]->info = real;
     ASSERT_OK(status);
     ck_assert(crosses[0] && crosses[1]);
@@ -321,7 +321,7 @@ END_TEST
 static pc_status find_in(const double *xy, const size_t starts[3], uint8_t *crosses)
 {
     return pc_crossings(test_device(), PC_LINES(.xy = xy, .part_count = 2, .part_starts = starts),
-                        crosses, NULL);
+                        crosses, nullptr);
 }
 
 START_TEST(bad_arrays_are_refused)
@@ -333,18 +333,18 @@ START_TEST(bad_arrays_are_refused)
                  PC_ERROR_ARGUMENT, "point 1 of part 0");
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 4, 2}, crosses), PC_ERROR_ARGUMENT, "part 1 starts");
     ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, SIZE_MAX}, crosses), PC_ERROR_ARGUMENT, "limit");
-    ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, 4}, NULL), PC_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(find_in(NULL, (size_t[]){0, 2, 4}, crosses), PC_ERROR_ARGUMENT, "xy");
-    ASSERT_FAILS(find_in(xy, NULL, crosses), PC_ERROR_ARGUMENT, "part_starts");
-    ASSERT_FAILS(pc_crossings(test_device(), NULL, crosses, NULL), PC_ERROR_ARGUMENT, "PC_LINES");
+    ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, 4}, nullptr), PC_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(find_in(nullptr, (size_t[]){0, 2, 4}, crosses), PC_ERROR_ARGUMENT, "xy");
+    ASSERT_FAILS(find_in(xy, nullptr, crosses), PC_ERROR_ARGUMENT, "part_starts");
+    ASSERT_FAILS(pc_crossings(test_device(), nullptr, crosses, nullptr), PC_ERROR_ARGUMENT,
+                 "PC_LINES");
     if (!pc_device_get_info(test_device())->has_doubles)
         ASSERT_FAILS(find_in(xy, (size_t[]){0, 2, 4}, crosses), PC_ERROR_UNSUPPORTED, "double");
 }
 END_TEST
 
-static bool stop_while_searching(const pc_progress *progress, void *user)
+static bool stop_while_searching(const pc_progress *progress, void *)
 {
-    (void)user;
     return progress->fraction < 0.6;
 }
 
@@ -366,7 +366,7 @@ START_TEST(a_cancelled_search_resumes_from_its_checkpoint)
                  "cancel");
     ASSERT_OK(pc_checkpoint_close(options.checkpoint));
 
-    options.on_progress = NULL;
+    options.on_progress = nullptr;
     ASSERT_OK(pc_checkpoint_open(&options.checkpoint, path, 0));
     ASSERT_OK(pc_crossings_on_team(team, &lines, crosses, &options));
     ASSERT_OK(pc_checkpoint_close(options.checkpoint));

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                          .nvidia_arch = is_for_cuda ? 90 : 0,
                                          .has_doubles = true,
                                          .has_atomics64 = true}};
-    struct program *program = NULL;
+    struct program *program = nullptr;
     if (!pc_compile(&program, &request) && !strlen(program->text))
         abort();
     pc_program_free(program);

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pc_power_grid grid;
     cli_forget_failure();
     const bool is_read = matpower_read_case(&grid, &input);
-    if (is_read == (cli_get_failure()->message != NULL))
+    if (is_read == (cli_get_failure()->message != nullptr))
         abort();
     matpower_free_case(&grid);
     free(text);

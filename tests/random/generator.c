@@ -1,6 +1,5 @@
 #include "generator.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -252,7 +251,7 @@ static void statements(struct generator *g, struct spot spot)
 
 static void declare_variables(struct generator *g)
 {
-    emit(g, (struct spot){0}, g->seed,
+    emit(g, (struct spot){}, g->seed,
          "const unsigned fixed = threadIdx.x * 977u + wide;\n"
          "unsigned a = fixed, b = ~ + blockIdx.x, c = row[0], array[4] = {~, fixed};\n"
          "float f = 0.5f; struct record# s = {b, 1.5f, {~, ~}, other};\n"
@@ -278,7 +277,7 @@ static void helper(struct generator *g)
 
 struct random_kernel random_kernel(unsigned seed)
 {
-    struct random_kernel kernel = {0};
+    struct random_kernel kernel = {};
     size_t length;
     struct generator g = {.out = open_memstream(&kernel.source, &length),
                           .state = seed * 0x9e3779b97f4a7c15ULL,

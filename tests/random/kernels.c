@@ -20,7 +20,7 @@ static unsigned first_seed, seed_count;
 static unsigned from_environment(const char *name, unsigned otherwise)
 {
     const char *text = getenv(name);
-    return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
+    return text ? (unsigned)strtoul(text, nullptr, 10) : otherwise;
 }
 
 static struct random_kernel generate(unsigned seed)
@@ -66,8 +66,8 @@ static char *run_on_device(pc_kernel *compiled, const struct random_kernel *kern
                            uint64_t *pauses)
 {
     size_t bytes = (result_bytes(kernel) - sizeof(unsigned)) / 2;
-    pc_buffer *rows = test_buffer(bytes, NULL), *others = test_buffer(bytes, NULL);
-    pc_buffer *total = test_buffer(sizeof(unsigned), NULL);
+    pc_buffer *rows = test_buffer(bytes, nullptr), *others = test_buffer(bytes, nullptr);
+    pc_buffer *total = test_buffer(sizeof(unsigned), nullptr);
     *pauses +=
         test_run(compiled, PC_LAUNCH(.grid = {RANDOM_BLOCKS}, .block = {kernel->block_threads}),
                  PC_ARGS(rows, others, total, wide))

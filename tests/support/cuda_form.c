@@ -23,7 +23,7 @@ static const struct cuda_toolkit *toolkit_or_excuse(void)
             printf("Skipping the kernels' CUDA forms: %s\n",
                    is_off ? "PORTCOMPUTE_TEST_NVRTC is 0" : pc_last_error());
     }
-    return state == FOUND ? &toolkit : NULL;
+    return state == FOUND ? &toolkit : nullptr;
 }
 
 bool test_check_cuda_form(const char *source, const char *name, const pc_kernel_options *options)
@@ -49,16 +49,15 @@ bool test_check_cuda_form(const char *source, const char *name, const pc_kernel_
     struct cubin cubin;
     ASSERT_OK(pc_compile(&program, &request));
     pc_status nvrtc_compiling_the_cuda_form =
-        pc_cuda_compile(&cubin, toolkit, program, (struct cubin_options){0});
+        pc_cuda_compile(&cubin, toolkit, program, (struct cubin_options){});
     pc_program_free(program);
     ASSERT_OK(nvrtc_compiling_the_cuda_form);
     free(cubin.names);
     return true;
 }
 #else
-bool test_check_cuda_form(const char *source, const char *name, const pc_kernel_options *options)
+bool test_check_cuda_form(const char *, const char *, const pc_kernel_options *)
 {
-    (void)source, (void)name, (void)options;
     static bool has_said;
     if (!has_said)
         puts("Skipping the kernels' CUDA forms: built without the CUDA Toolkit");

@@ -11,7 +11,7 @@ static char *scratch_folder;
 
 bool test_has_data(void)
 {
-    return pc_environment_text("PORTCOMPUTE_TEST_DATA") != NULL;
+    return pc_environment_text("PORTCOMPUTE_TEST_DATA") != nullptr;
 }
 
 const char *test_data_path(const char *name)
@@ -22,7 +22,7 @@ const char *test_data_path(const char *name)
 
 char *test_read_file(const char *path)
 {
-    char *text = pc_file_read(path, NULL);
+    char *text = pc_file_read(path, nullptr);
     ck_assert_msg(text, "cannot read %s", path);
     return test_defer(text, free);
 }
@@ -36,16 +36,15 @@ void test_write_file(const char *path, const void *data, size_t bytes)
     ck_assert_uint_eq(written, bytes);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)file, (void)kind, (void)place;
     return remove(path);
 }
 
 static void remove_scratch(void *path)
 {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    scratch_folder = NULL;
+    scratch_folder = nullptr;
 }
 
 const char *test_scratch_path(const char *name)

@@ -21,9 +21,8 @@ static void destroy_undamaged(struct backend_context *context, struct backend_ke
     test_real_backend->destroy(context, kernel);
 }
 
-static void close_device(void *unused)
+static void close_device(void *)
 {
-    (void)unused;
     test_close_device();
 }
 

@@ -79,7 +79,7 @@ void test_set_environment(const char *name, const char *value)
 {
     struct variable *before = test_alloc(sizeof *before);
     const char *old_value = getenv(name);
-    *before = (struct variable){name, old_value ? test_format("%s", old_value) : NULL};
+    *before = (struct variable){name, old_value ? test_format("%s", old_value) : nullptr};
     test_defer(before, assign);
     assign(&(struct variable){name, value});
 }
@@ -117,14 +117,13 @@ static void start_afresh(void)
     test_reset_device();
 }
 
-int main(int argc, char **argv)
+int main(int, char **argv)
 {
-    (void)argc;
-    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)setvbuf(stdout, nullptr, _IOLBF, 0);
     const char *slash = strrchr(argv[0], '/');
     Suite *suite = suite_create(slash ? slash + 1 : argv[0]);
     TCase *tests = tcase_create("all");
-    tcase_add_checked_fixture(tests, start_afresh, NULL);
+    tcase_add_checked_fixture(tests, start_afresh, nullptr);
     add_tests(tests);
     suite_add_tcase(suite, tests);
 

@@ -10,7 +10,7 @@ pc_device *test_device(void)
 {
     static bool is_announced;
     if (!device)
-        ASSERT_OK(pc_device_open(&device, NULL));
+        ASSERT_OK(pc_device_open(&device, nullptr));
     if (!is_announced) {
         is_announced = true;
         const pc_device_info *info = pc_device_get_info(device);
@@ -53,7 +53,7 @@ void test_reset_device(void)
 void test_close_device(void)
 {
     pc_device_close(device);
-    device = NULL;
+    device = nullptr;
 }
 
 void test_destroy_kernel(void *kernel)

@@ -28,7 +28,7 @@ void add_tests(TCase *tests);
 /* The call fails with the status, and its message contains each of the strings that follow. */
 #define ASSERT_FAILS(call, status, ...)                             \
     (test_assert_status(__FILE__, __LINE__, #call, (call), status), \
-     test_assert_message(__FILE__, __LINE__, __VA_ARGS__, NULL))
+     test_assert_message(__FILE__, __LINE__, __VA_ARGS__, nullptr))
 void test_assert_status(const char *file, int line, const char *call, pc_status got,
                         pc_status wanted);
 void test_assert_message(const char *file, int line, ...);
@@ -57,7 +57,8 @@ void test_set_environment(const char *name, const char *value);
 
 /* Zeroed. */
 void *test_alloc(size_t bytes);
-char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(gnu_printf, 1, 2)]]
+char *test_format(const char *format, ...);
 char *test_repeated(const char *text, size_t count);
 /* Returns object, and calls release on it when the test ends. */
 void *test_defer(void *object, void (*release)(void *object));

@@ -7,7 +7,7 @@ pc_progress compare_with_whole_launch(const char *source, pc_language language,
     for (int axis = 0; axis < 3; axis++)
         bytes *= (launch->grid[axis] ? launch->grid[axis] : 1) *
                  (launch->block[axis] ? launch->block[axis] : 1);
-    pc_buffer *whole = test_buffer(bytes, NULL), *sliced = test_buffer(bytes, NULL);
+    pc_buffer *whole = test_buffer(bytes, nullptr), *sliced = test_buffer(bytes, nullptr);
     test_run(
         test_compile(source, "k", PC_KERNEL_OPTIONS(.language = language, .whole_launch = true)),
         launch, PC_ARGS(whole, TURNS));

@@ -28,7 +28,7 @@ static void append_with_global_pointers(struct context *cx, struct text *text)
     const char *opening = pc_format(cx, "void %s(", cx->request->kernel);
     const char *rest = strstr(source, opening);
     if (!rest)
-        pc_reject(cx, (struct place){0}, "the source must contain \"%s\"", opening);
+        pc_reject(cx, (struct place){}, "the source must contain \"%s\"", opening);
     rest += strlen(opening);
     pc_append_bytes(cx, text, source, (size_t)(rest - source));
     do {
@@ -45,9 +45,9 @@ static void restore_source(struct context *cx, struct program *program)
 {
     const struct request *request = cx->request;
     bool is_cuda = request->target.dialect == DIALECT_CUDA;
-    struct text text = {0};
+    struct text text = {};
     if (request->defines)
-        pc_reject(cx, (struct place){0}, "a plain launch takes its #defines in the source");
+        pc_reject(cx, (struct place){}, "a plain launch takes its #defines in the source");
     if (!is_cuda && request->no_fused_multiply_add)
         pc_append(cx, &text, "#pragma OPENCL FP_CONTRACT OFF\n");
     if (request->language == request->target.dialect) {
@@ -60,7 +60,7 @@ static void restore_source(struct context *cx, struct program *program)
     *program = (struct program){
         .text = text.chars,
         .entry = entry,
-        .name_expression = is_cuda ? entry : NULL,
+        .name_expression = is_cuda ? entry : nullptr,
         .parameters = program->parameters,
         .parameter_count = program->parameter_count,
     };

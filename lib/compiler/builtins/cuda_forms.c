@@ -5,7 +5,7 @@
 #define REAL(names, signature, ...) FORM(names, signature, "fd", __VA_ARGS__, .has_f_twin = true)
 /* With no overload for float, so only the name that ends in f gives one. */
 #define DOUBLE(names, signature, ...) FORM(names, signature, "d", __VA_ARGS__, .has_f_twin = true)
-#define PLAIN(names, signature, ...) FORM(names, signature, NULL, __VA_ARGS__)
+#define PLAIN(names, signature, ...) FORM(names, signature, nullptr, __VA_ARGS__)
 
 const struct form pc_cuda_math[] = {
     REAL("fabs ceil floor trunc rint", "G:G", 1),
@@ -54,7 +54,7 @@ const struct form pc_cuda_math[] = {
     PLAIN("llmax", "l:ll", 1, "max($*)"),
     PLAIN("ullmin", "m:mm", 1, "min($*)"),
     PLAIN("ullmax", "m:mm", 1, "max($*)"),
-    {0},
+    {},
 };
 
 const struct form pc_cuda_intrinsics[] = {
@@ -122,7 +122,7 @@ const struct form pc_cuda_intrinsics[] = {
     PLAIN("__vavgs4", "u:uu", 4, "as_uint(pc_average_char4(as_char4($0), as_char4($1)))"),
     PLAIN("__builtin_unreachable", "v:", 0, "(void)0", "__builtin_unreachable()"),
     PLAIN("__builtin_assume __assume", "v:b", 0, "(void)$0", "__builtin_assume($0)"),
-    {0},
+    {},
 };
 
 #define ATOMIC(name, signature, generic, ...) \
@@ -187,6 +187,6 @@ const struct form pc_cuda_memory[] = {
     AFTER_MEETING("__pc_match32", "u:uu", "__match_any_sync", "match.any.sync.b32"),
     AFTER_MEETING("__pc_match64", "u:um", "__match_any_sync", "match.any.sync.b64"),
     MEETING("__pc_grid_sync", "v:", EFFECT_GRID_SYNC, EXCHANGE_NONE),
-    {0},
+    {},
 };
 /* clang-format on */

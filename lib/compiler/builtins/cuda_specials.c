@@ -31,7 +31,7 @@ struct conversion {
 
 static struct conversion conversion_named(const char *name)
 {
-    struct conversion conversion = {0};
+    struct conversion conversion = {};
     if (pc_skip(&name, "__") && (conversion.from = skip_type(&name)) && pc_skip(&name, "2") &&
         (conversion.to = skip_type(&name)))
         conversion.rounding = rounding_of(name);
@@ -76,7 +76,7 @@ static const struct rounded_operation *rounded_operation(const char *name)
         if (pc_skip(&rest, rounded_operations[i].name) && rounding_of(rest))
             return &rounded_operations[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_rounded_operation(const char *name)
@@ -143,7 +143,7 @@ static const struct packed_operation *packed_operation(const char *name)
             (!strcmp(rest, "2") || !strcmp(rest, "4")))
             return &packed_operations[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_packed_operation(const char *name)
@@ -156,7 +156,7 @@ static struct expr *operate_packed(const struct call *call)
     const struct packed_operation *operation = packed_operation(call->name);
     const char *last = call->name + strlen(call->name) - 1;
     bool is_signed = (operation->sign ? operation->sign : last[-1]) == 's';
-    struct text spelling = {0};
+    struct text spelling = {};
     pc_append(call->cx, &spelling, "as_uint(");
     for (const char *next = operation->spelling; *next; next++)
         if (*next == 'A' || *next == 'B' || *next == 'Z')
@@ -182,11 +182,11 @@ static const struct type *hinted_type(const struct call *call, size_t argument_c
 {
     if (call->arguments.count != argument_count ||
         call->arguments.items[0]->type->kind != TYPE_POINTER)
-        return NULL;
+        return nullptr;
     const struct type *type = call->arguments.items[0]->type->element;
     bool fits = type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT ||
                 (type->kind == TYPE_RECORD && type->record->native);
-    return fits ? pc_unqualified(call->cx, type) : NULL;
+    return fits ? pc_unqualified(call->cx, type) : nullptr;
 }
 
 static struct expr *load(const struct call *call)
@@ -196,7 +196,7 @@ static struct expr *load(const struct call *call)
     struct form form = {.cost = 20,
                         .opencl = passes_cache ? "*(volatile $S0 const $T *)$0" : "*$0",
                         .effects = EFFECT_READS};
-    return type ? pc_spell_form(call, &form, NULL, type, call->arguments) : NULL;
+    return type ? pc_spell_form(call, &form, nullptr, type, call->arguments) : nullptr;
 }
 
 static struct expr *store(const struct call *call)
@@ -205,15 +205,15 @@ static struct expr *store(const struct call *call)
         .cost = 20, .opencl = "(void)(*$0 = $1)", .effects = EFFECT_WRITES};
     const struct type *type = hinted_type(call, 2);
     if (!type)
-        return NULL;
+        return nullptr;
     struct expr *value = call->arguments.items[1];
     if (pc_is_number(type) ? !pc_is_number(value->type) : value->type->record != type->record)
-        return NULL;
-    expr_list operands = {0};
+        return nullptr;
+    expr_list operands = {};
     PC_PUSH(call->cx, operands, call->arguments.items[0]);
     PC_PUSH(call->cx, operands,
             pc_is_number(type) ? pc_convert_argument(call->cx, value, type) : value);
-    return pc_spell_form(call, &form, NULL, &pc_void, operands);
+    return pc_spell_form(call, &form, nullptr, &pc_void, operands);
 }
 
 /* A short copy of known length, as for reading one type's bits as another's. */
@@ -223,12 +223,12 @@ static struct expr *copy_at_once(const struct call *call)
     if (call->arguments.count != 3 || arguments[0]->type->kind != TYPE_POINTER ||
         arguments[1]->type->kind != TYPE_POINTER || arguments[2]->kind != EXPR_INTEGER ||
         arguments[2]->integer - 1 >= MAX_BYTES_COPIED_AT_ONCE)
-        return NULL;
+        return nullptr;
     struct context *cx = call->cx;
     /* OpenCL's address spaces are inferred through the loop, but NVIDIA's compiler misreads it. */
     const bool has_pointers = pc_type_holds_pointer(arguments[0]->type->element);
     if (has_pointers && cx->request->target.dialect == DIALECT_OPENCL)
-        return NULL;
+        return nullptr;
     unsigned bytes = (unsigned)arguments[2]->integer;
     struct form form = {
         .cost = bytes,
@@ -237,7 +237,7 @@ static struct expr *copy_at_once(const struct call *call)
         .cuda = pc_format(cx, "(void)memcpy((void *)$0, (const void *)$1, %u)", bytes),
         .support = pc_format(cx, "typedef struct { uchar bytes[%u]; } pc_bytes%u;", bytes, bytes),
         .effects = READS_AND_WRITES};
-    expr_list operands = {0};
+    expr_list operands = {};
     /* The casts tell the slicer that pointers are copied as bytes. */
     const struct type *untyped = pc_pointer_to(cx, &pc_void, SPACE_UNKNOWN);
     for (size_t i = 0; i < 2; i++) {
@@ -245,7 +245,7 @@ static struct expr *copy_at_once(const struct call *call)
         PC_PUSH(cx, operands, operand);
     }
     PC_PUSH(cx, operands, arguments[2]); /* for passes that spell the copy another way */
-    return pc_spell_form(call, &form, NULL, &pc_void, operands);
+    return pc_spell_form(call, &form, nullptr, &pc_void, operands);
 }
 
 /* ---- The rest ---- */
@@ -256,7 +256,7 @@ static struct expr *sync_warp(const struct call *call)
         .signature = "v:u", .cost = 2, .opencl = "", .effects = EFFECT_WARP};
     struct call with_mask = *call;
     if (!call->arguments.count) {
-        with_mask.arguments = (expr_list){0};
+        with_mask.arguments = (expr_list){};
         PC_PUSH(call->cx, with_mask.arguments, pc_integer(call->cx, &pc_uint, UINT32_MAX));
     }
     return pc_call_form(&with_mask, &form);
@@ -283,9 +283,9 @@ static struct expr *stop(const struct call *call)
     struct context *cx = call->cx;
     bool is_trap = !strcmp(call->name, "__trap");
     const struct expr *given =
-        call->arguments.count == 1 ? pc_as_string_literal(call->arguments.items[0]) : NULL;
+        call->arguments.count == 1 ? pc_as_string_literal(call->arguments.items[0]) : nullptr;
     if (is_trap ? call->arguments.count : !given)
-        return NULL;
+        return nullptr;
     /* Such a launch has no control area to report to. On CUDA the pass-through takes over. */
     if (cx->request->whole_launch)
         pc_refuse(cx, call->at, "%s in a kernel that is launched whole",
@@ -294,9 +294,9 @@ static struct expr *stop(const struct call *call)
         pc_expr(cx, EXPR_STRING, given ? given->type : pc_array_of(cx, &pc_char, sizeof "__trap()"),
                 call->at);
     text->text = given ? given->text : "\"__trap()\"";
-    expr_list operands = {0};
+    expr_list operands = {};
     PC_PUSH(cx, operands, text);
-    return pc_spell_form(call, &form, NULL, &pc_void, operands);
+    return pc_spell_form(call, &form, nullptr, &pc_void, operands);
 }
 
 /* A literal, for the prelude's `if constexpr`. */
@@ -309,9 +309,9 @@ static struct expr *nvidia_arch(const struct call *call)
 static struct expr *unsupported(const struct call *call)
 {
     const struct expr *what =
-        call->arguments.count == 1 ? pc_as_string_literal(call->arguments.items[0]) : NULL;
+        call->arguments.count == 1 ? pc_as_string_literal(call->arguments.items[0]) : nullptr;
     if (!what)
-        return NULL;
+        return nullptr;
     struct expr *expr = pc_expr(call->cx, EXPR_BUILTIN, &pc_void, call->at);
     struct builtin *builtin = PC_NEW(call->cx, struct builtin);
     *builtin = (struct builtin){.name = pc_intern(call->cx, what->text + 1, strlen(what->text) - 2),
@@ -324,14 +324,14 @@ const struct special pc_cuda_specials[] = {
     {"__*", convert, is_conversion},
     {"__f* __d*", operate, is_rounded_operation},
     {"__v*", operate_packed, is_packed_operation},
-    {"__ldg __ldca __ldcg __ldcs __ldlu __ldcv", load, NULL},
-    {"__stwb __stcg __stcs __stwt", store, NULL},
-    {"memcpy __builtin_memcpy", copy_at_once, NULL},
-    {"nan nanf", pc_infinity_or_nan, NULL},
-    {"__syncwarp", sync_warp, NULL},
-    {"clock clock64", read_clock, NULL},
-    {"__pc_assertion_fails __trap", stop, NULL},
-    {"__pc_nvidia_arch", nvidia_arch, NULL},
-    {"__pc_unsupported", unsupported, NULL},
-    {0},
+    {"__ldg __ldca __ldcg __ldcs __ldlu __ldcv", load, nullptr},
+    {"__stwb __stcg __stcs __stwt", store, nullptr},
+    {"memcpy __builtin_memcpy", copy_at_once, nullptr},
+    {"nan nanf", pc_infinity_or_nan, nullptr},
+    {"__syncwarp", sync_warp, nullptr},
+    {"clock clock64", read_clock, nullptr},
+    {"__pc_assertion_fails __trap", stop, nullptr},
+    {"__pc_nvidia_arch", nvidia_arch, nullptr},
+    {"__pc_unsupported", unsupported, nullptr},
+    {},
 };

@@ -195,7 +195,7 @@ struct expr *pc_build_match(const struct call *call, const struct match *match)
     else if (cx->request->language == DIALECT_CUDA && (result == &pc_long || result == &pc_ulong))
         result = wide_twin(call, result);
     letter++;
-    expr_list operands = {0};
+    expr_list operands = {};
     PC_EACH (argument, call->arguments) {
         pattern = read_pattern(&letter, element, lanes);
         struct expr *operand = *argument;
@@ -209,7 +209,7 @@ struct expr *pc_build_match(const struct call *call, const struct match *match)
 
 struct expr *pc_call_form(const struct call *call, const struct form *form)
 {
-    struct match best = {0};
-    pc_match_form(call, form, NULL, &best);
-    return best.form ? pc_build_match(call, &best) : NULL;
+    struct match best = {};
+    pc_match_form(call, form, nullptr, &best);
+    return best.form ? pc_build_match(call, &best) : nullptr;
 }

@@ -99,7 +99,7 @@ static const struct entry *find(struct context *cx, const char *name)
             (!special->knows || special->knows(name)))
             return &prefix->entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool pc_is_builtin(struct context *cx, const char *name)
@@ -116,10 +116,10 @@ struct expr *pc_call_builtin(struct context *cx, const char *name, expr_list arg
         return entry->special->build(&call);
     if (entry && entry->is_f_twin)
         call.name = pc_intern(cx, name, strlen(name) - 1);
-    struct match best = {0};
+    struct match best = {};
     for (; entry; entry = entry->next)
-        pc_match_form(&call, entry->form, entry->is_f_twin ? "f" : NULL, &best);
-    return best.form ? pc_build_match(&call, &best) : NULL;
+        pc_match_form(&call, entry->form, entry->is_f_twin ? "f" : nullptr, &best);
+    return best.form ? pc_build_match(&call, &best) : nullptr;
 }
 
 bool pc_skip(const char **text, const char *word)
@@ -133,14 +133,14 @@ const struct expr *pc_as_string_literal(const struct expr *argument)
 {
     while (argument->kind == EXPR_CAST)
         argument = argument->operands.items[0];
-    return argument->kind == EXPR_STRING ? argument : NULL;
+    return argument->kind == EXPR_STRING ? argument : nullptr;
 }
 
 struct expr *pc_infinity_or_nan(const struct call *call)
 {
     bool is_nan = strstr(call->name, "nan");
     if (call->arguments.count != is_nan)
-        return NULL;
+        return nullptr;
     bool is_float =
         call->name[strlen(call->name) - 1] == 'f' && strcmp(call->name, "__builtin_inf") != 0;
     struct expr *literal =
@@ -152,15 +152,15 @@ struct expr *pc_infinity_or_nan(const struct call *call)
 static struct expr *expected_value(const struct call *call)
 {
     if (call->arguments.count != 2 || !pc_is_number(call->arguments.items[0]->type))
-        return NULL;
+        return nullptr;
     return pc_convert_argument(call->cx, call->arguments.items[0], &pc_long);
 }
 
 const struct special pc_common_specials[] = {
-    {"printf", pc_call_printf, NULL},
+    {"printf", pc_call_printf, nullptr},
     {"__builtin_inf __builtin_inff __builtin_huge_val __builtin_huge_valf __builtin_nan "
      "__builtin_nanf",
-     pc_infinity_or_nan, NULL},
-    {"__builtin_expect", expected_value, NULL},
-    {0},
+     pc_infinity_or_nan, nullptr},
+    {"__builtin_expect", expected_value, nullptr},
+    {},
 };

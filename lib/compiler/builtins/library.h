@@ -33,10 +33,7 @@ struct form {
     bool has_f_twin; /* sinf beside sin */
 };
 
-#define FORM(names, signature, generic, ...)           \
-    {                                                  \
-        names, signature, generic, .cost = __VA_ARGS__ \
-    }
+#define FORM(names, signature, generic, ...) {names, signature, generic, .cost = __VA_ARGS__}
 
 enum { READS_AND_WRITES = EFFECT_READS | EFFECT_WRITES };
 

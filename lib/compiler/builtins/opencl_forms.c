@@ -27,8 +27,8 @@ const struct form pc_opencl_forms[] = {
     FORM(FAST("cos") FAST("sin") FAST("tan") FAST("exp") FAST("exp2") FAST("exp10") FAST("log")
          FAST("log2") FAST("log10") FAST("recip") FAST("rsqrt") FAST("sqrt"), "G:G", "f", 6),
     FORM(FAST("divide") FAST("powr"), "G:GG", "f", 10),
-    FORM("__pc_ilogb_of_zero", "i:", NULL, 0, "FP_ILOGB0"),
-    FORM("__pc_ilogb_of_nan", "i:", NULL, 0, "FP_ILOGBNAN"),
+    FORM("__pc_ilogb_of_zero", "i:", nullptr, 0, "FP_ILOGB0"),
+    FORM("__pc_ilogb_of_nan", "i:", nullptr, 0, "FP_ILOGBNAN"),
 
     FORM("min max", "G:GG", REALS INTEGERS, 1),
     FORM("clamp bitselect", "G:GGG", REALS INTEGERS, 2),
@@ -61,8 +61,8 @@ const struct form pc_opencl_forms[] = {
     FORM(BOTH_PREFIXES("xchg"), "E:*EE", "iulmf", ATOMIC_COST, .effects = READS_AND_WRITES),
     FORM(BOTH_PREFIXES("inc") BOTH_PREFIXES("dec"), "E:*E", "iulm", ATOMIC_COST, .effects = READS_AND_WRITES),
     FORM(BOTH_PREFIXES("cmpxchg"), "E:*EEE", "iulm", ATOMIC_COST, .effects = READS_AND_WRITES),
-    FORM("mem_fence read_mem_fence write_mem_fence", "v:u", NULL, 100, .effects = READS_AND_WRITES),
-    FORM("prefetch", "v:*vm", NULL, 1, .effects = EFFECT_READS),
-    {0},
+    FORM("mem_fence read_mem_fence write_mem_fence", "v:u", nullptr, 100, .effects = READS_AND_WRITES),
+    FORM("prefetch", "v:*vm", nullptr, 1, .effects = EFFECT_READS),
+    {},
 };
 /* clang-format on */

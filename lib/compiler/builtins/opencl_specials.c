@@ -43,7 +43,7 @@ static struct named_type type_named(const char *name)
         bool fits = *name == 'c' ? is_last_or_rounding(rest) : !*rest;
         return (struct named_type){ALL_ELEMENTS[i], fits ? lanes : 0};
     }
-    return (struct named_type){0};
+    return (struct named_type){};
 }
 
 static bool names_a_type(const char *name)
@@ -54,7 +54,7 @@ static bool names_a_type(const char *name)
 static struct expr *convert_or_reinterpret(const struct call *call)
 {
     if (call->arguments.count != 1)
-        return NULL;
+        return nullptr;
     struct context *cx = call->cx;
     struct expr *value = call->arguments.items[0];
     if (value->type->kind == TYPE_BOOL)
@@ -64,8 +64,8 @@ static struct expr *convert_or_reinterpret(const struct call *call)
     bool fits = call->name[0] == 'a' ? value->type->bytes == result->bytes
                                      : pc_lane_count(value->type) == named.lanes;
     if (!fits || !pc_is_number(pc_lane_type(value->type)))
-        return NULL;
-    expr_list operands = {0};
+        return nullptr;
+    expr_list operands = {};
     PC_PUSH(cx, operands, value);
     return pc_spell_form(call, &(struct form){.cost = 1}, result, result, operands);
 }
@@ -101,11 +101,11 @@ static struct expr *load_or_store(const struct call *call)
          FORM("vload_half", "G:m*h", "f", 4, .effects = EFFECT_READS)},
         {FORM("vstore", "v:Gm*E", ALL_ELEMENTS, 4, .effects = EFFECT_WRITES),
          FORM("vstore_half", "v:Gm*h", "fd", 4, .effects = EFFECT_WRITES)}};
-    struct match best = {0};
-    pc_match_form(call, &forms[transfer.stores][transfer.is_half], NULL, &best);
+    struct match best = {};
+    pc_match_form(call, &forms[transfer.stores][transfer.is_half], nullptr, &best);
     if (!best.form ||
         (pc_lane_count(best.generic) != 1 && pc_lane_count(best.generic) != transfer.lanes))
-        return NULL;
+        return nullptr;
     best.generic = pc_with_lanes(call->cx, pc_lane_type(best.generic), transfer.lanes);
     return pc_build_match(call, &best);
 }
@@ -114,10 +114,10 @@ static struct expr *shuffle(const struct call *call)
 {
     size_t count = strcmp(call->name, "shuffle") ? 3 : 2;
     if (call->arguments.count != count)
-        return NULL;
+        return nullptr;
     PC_EACH (argument, call->arguments)
         if ((*argument)->type->kind != TYPE_VECTOR)
-            return NULL;
+            return nullptr;
     const struct type *result = pc_with_lanes(call->cx, call->arguments.items[0]->type->element,
                                               call->arguments.items[count - 1]->type->count);
     return pc_spell_form(call, &(struct form){.cost = 4}, result, result, call->arguments);
@@ -147,9 +147,9 @@ static struct expr *work_item_function(const struct call *call)
     while (strcmp(call->name, names[which]) != 0)
         which++;
     if (which == GEOMETRY_DIMENSIONS)
-        return call->arguments.count ? NULL : geometry(call, which, NULL);
+        return call->arguments.count ? nullptr : geometry(call, which, nullptr);
     if (call->arguments.count != 1 || !pc_is_number(call->arguments.items[0]->type))
-        return NULL;
+        return nullptr;
     return geometry(call, which, call->arguments.items[0]);
 }
 
@@ -161,8 +161,8 @@ static struct expr *barrier(const struct call *call)
                                          "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
                                      .effects = EFFECT_BARRIER};
     if (call->arguments.count != (strcmp(call->name, "barrier") ? 2 : 1))
-        return NULL;
-    return pc_spell_form(call, &form, NULL, &pc_void, (expr_list){0});
+        return nullptr;
+    return pc_spell_form(call, &form, nullptr, &pc_void, (expr_list){});
 }
 
 static struct expr *three_axes(const struct call *call, enum geometry which)
@@ -189,8 +189,8 @@ static struct expr *copy_as_group(const struct call *call)
         arguments[1]->type->kind != TYPE_POINTER || !pc_is_number(arguments[2]->type) ||
         !pc_is_number(arguments[count - 2]->type) ||
         !pc_is_number(pc_lane_type(arguments[0]->type->element)))
-        return NULL;
-    expr_list operands = {0};
+        return nullptr;
+    expr_list operands = {};
     PC_PUSH(cx, operands, arguments[0]);
     PC_PUSH(cx, operands, arguments[1]);
     PC_PUSH(cx, operands, arguments[2]);
@@ -207,11 +207,11 @@ static struct expr *copy_as_group(const struct call *call)
 const struct special pc_opencl_specials[] = {
     {"convert_* as_*", convert_or_reinterpret, names_a_type},
     {"vload* vstore*", load_or_store, names_a_transfer},
-    {"shuffle shuffle2", shuffle, NULL},
+    {"shuffle shuffle2", shuffle, nullptr},
     {"get_local_id get_local_size get_group_id get_num_groups get_global_id get_global_size "
      "get_global_offset get_work_dim",
-     work_item_function, NULL},
-    {"barrier wait_group_events", barrier, NULL},
-    {"async_work_group_copy async_work_group_strided_copy", copy_as_group, NULL},
-    {0},
+     work_item_function, nullptr},
+    {"barrier wait_group_events", barrier, nullptr},
+    {"async_work_group_copy async_work_group_strided_copy", copy_as_group, nullptr},
+    {},
 };

@@ -90,7 +90,7 @@ static const char *vector_source(struct context *cx, const struct vector_family 
     const char *name = pc_format(cx, "%s%u", family->name, lanes);
     unsigned alignment = lanes == 3 ? family->bytes : lanes * family->bytes;
     int listed = 3 * (int)lanes - 2;
-    struct text text = {0};
+    struct text text = {};
     pc_appendf(cx, &text, "struct __pc_native(%s) __align__(%u) %s { %s %.*s; };", name,
                alignment > 16 ? 16 : alignment, name, family->element, listed, "x, y, z, w");
     pc_appendf(cx, &text, "__device__ constexpr %s make_%s(", name, name);
@@ -136,7 +136,7 @@ token_list pc_prelude(struct context *cx, const token_list *source)
     }
     add_named_pieces(&prelude, source);
     if (cx->request->kernel) {
-        token_list name = pc_tokenize(cx, cx->request->kernel, (struct place){0}).list;
+        token_list name = pc_tokenize(cx, cx->request->kernel, (struct place){}).list;
         add_named_pieces(&prelude, &name);
     }
     return prelude.tokens;

@@ -32,9 +32,9 @@ static struct expr *fit_string(const struct call *call, struct expr *string)
         refuse_for_opencl(call, "a string that is no literal");
     if (!is_for_opencl(call) || !target->nvidia_arch)
         return string;
-    expr_list operands = {0};
+    expr_list operands = {};
     PC_PUSH(call->cx, operands, string);
-    return pc_spell_form(call, &form, NULL, &pc_ulong, operands);
+    return pc_spell_form(call, &form, nullptr, &pc_ulong, operands);
 }
 
 /* CUDA reads an argument as its conversion says, but some OpenCL drivers go by its type. */
@@ -101,14 +101,14 @@ struct expr *pc_call_printf(const struct call *call)
 {
     static const struct form form = {.cost = 20000, .effects = READS_AND_WRITES};
     if (!call->arguments.count || call->arguments.items[0]->type->kind != TYPE_POINTER)
-        return NULL;
+        return nullptr;
     struct translation translation = {.call = call, .next_operand = 1};
     for (size_t i = 0; i < call->arguments.count; i++) {
         if (call->arguments.items[i]->type->kind == TYPE_VOID)
-            return NULL;
+            return nullptr;
         PC_PUSH(call->cx, translation.operands, call->arguments.items[i]);
     }
     if (call->cx->request->language == DIALECT_CUDA)
         translate(&translation);
-    return pc_spell_form(call, &form, NULL, &pc_int, translation.operands);
+    return pc_spell_form(call, &form, nullptr, &pc_int, translation.operands);
 }

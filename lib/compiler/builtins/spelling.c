@@ -8,7 +8,7 @@ static const char *replaced(struct context *cx, const char *text, const char *ma
 {
     if (!strstr(text, mark))
         return text;
-    struct text result = {0};
+    struct text result = {};
     for (const char *found; (found = strstr(text, mark)); text = found + strlen(mark)) {
         pc_append_bytes(cx, &result, text, (size_t)(found - text));
         pc_append(cx, &result, with);
@@ -53,7 +53,7 @@ static const char *spell_in_ptx(struct context *cx, const char *instruction,
                                 const struct expr *expr, struct text *support)
 {
     bool has_result = expr->type->kind != TYPE_VOID, has_effects = expr->builtin->effects;
-    struct text name = {0}, parameters = {0}, places = {0}, inputs = {0};
+    struct text name = {}, parameters = {}, places = {}, inputs = {};
     for (const char *next = instruction; *next && *next != ' '; next++)
         pc_append_bytes(cx, &name, *next == '.' ? "_" : next, 1);
     pc_append(cx, &places, has_result ? " %0" : "");
@@ -88,20 +88,20 @@ static void spell_for_opencl(const struct call *call, const struct form *form, c
                              const struct expr *expr, struct builtin *builtin)
 {
     struct context *cx = call->cx;
-    struct text support = {0};
+    struct text support = {};
     const char *spelling = replaced(cx, form->opencl ? form->opencl : "#($*)", "#", call->name);
     if (form->ptx && cx->request->target.nvidia_arch) {
         spelling = spell_in_ptx(cx, form->ptx, expr, &support);
     } else {
         pc_append(cx, &support, form->support ? form->support : "");
-        add_support(cx, &support, spelling, generic, &(struct map){0});
+        add_support(cx, &support, spelling, generic, &(struct map){});
         spelling = replaced(cx, spelling, "@", generic);
     }
     bool is_wide_atomic = expr->type->bytes == 8 && !strncmp(call->name, "atom", 4);
     if (is_wide_atomic && cx->request->target.dialect == DIALECT_OPENCL &&
         !cx->request->target.has_atomics64)
         pc_refuse(cx, call->at, "%s on 64 bits, which this device lacks", call->name);
-    builtin->spelling[DIALECT_OPENCL] = *spelling ? spelling : NULL;
+    builtin->spelling[DIALECT_OPENCL] = *spelling ? spelling : nullptr;
     builtin->support[DIALECT_OPENCL] = support.chars;
 }
 

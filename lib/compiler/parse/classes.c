@@ -38,7 +38,7 @@ static struct symbol *redeclared_tag(struct parser *p, struct scope *scope,
                 (*symbol)->position = name;
             return *symbol;
         }
-    return NULL;
+    return nullptr;
 }
 
 const struct type *pc_mentioned_tag(struct parser *p)
@@ -48,7 +48,7 @@ const struct type *pc_mentioned_tag(struct parser *p)
         symbol_list found = pc_find(p, p->next++->text, LOOKUP_TAG);
         if (found.count && name < found.items[0]->position)
             found.items[0]->position = name;
-        return found.count ? found.items[0]->type : NULL;
+        return found.count ? found.items[0]->type : nullptr;
     }
     struct name_use use = pc_parse_name(p);
     if (!pc_named_type(&use))
@@ -91,17 +91,17 @@ const struct type *pc_parse_class(struct parser *p)
     p->next = pc_skip_attributes(head);
     if (p->entry && p->next == p->entry->qualifier)
         p->next = p->entry->name;
-    const struct lexeme *name = is_identifier(p->next) ? p->next : NULL;
+    const struct lexeme *name = is_identifier(p->next) ? p->next : nullptr;
     bool is_definition = pc_starts_definition(name ? name + 1 : p->next);
     bool is_declaration = is_definition || (name && spells(name + 1, ";"));
     if (!name && !is_definition)
         pc_expected(p, "a name or '{'");
-    const struct type *known = is_declaration ? NULL : pc_mentioned_tag(p);
+    const struct type *known = is_declaration ? nullptr : pc_mentioned_tag(p);
     if (known)
         return known;
     p->next = name ? name + 1 : p->next;
     struct class_info *info =
-        name ? declare_class(p, name, is_declaration) : pc_new_class(p, NULL, p->scope);
+        name ? declare_class(p, name, is_declaration) : pc_new_class(p, nullptr, p->scope);
     if (!is_definition)
         return info->type;
     if (info->head)
@@ -140,8 +140,9 @@ static void parse_bases(struct parser *p, struct class_info *info)
         pc_open_class(p, class_of(base));
         if (class_of(base)->opening != FINISHED)
             INVALID(p, at, "'%s' is an incomplete type", pc_show_type(p, base));
-        PC_PUSH(p->cx, info->bases,
-                (struct base){class_of(base)->type, NULL, mentions_template_parameter(p, first)});
+        PC_PUSH(
+            p->cx, info->bases,
+            (struct base){class_of(base)->type, nullptr, mentions_template_parameter(p, first)});
     } while (take(p, ","));
 }
 
@@ -153,7 +154,7 @@ static void open_class(struct parser *p, void *state)
     if (!info->head)
         return;
     struct parser inside = pc_detour(p, info->head, info->scope->parent);
-    struct specifiers attributes = {0};
+    struct specifiers attributes = {};
     info->record.is_union = info->head[-1].keyword == KEY_UNION;
     info->record.at = info->head->at;
     info->scope->is_library = info->scope->parent->parent && pc_from_prelude(info->head);
@@ -248,7 +249,7 @@ static bool destructor_does_something(const struct symbol *symbol)
     const struct routine *routine = symbol->routine;
     if (routine->is_defaulted || !has_keyword(routine->keywords, KEY_DEVICE))
         return false;
-    const struct lexeme *next = routine->body ? routine->body + 1 : NULL;
+    const struct lexeme *next = routine->body ? routine->body + 1 : nullptr;
     while (next && spells(next, ";"))
         next++;
     return !next || !spells(next, "}");
@@ -275,7 +276,7 @@ static void find_traits(struct parser *p, struct class_info *info)
         pc_inherit_traits(info, base->type);
     PC_EACH (member, info->members) {
         pc_inherit_traits(info, (*member)->type);
-        info->needs_construction |= (*member)->initializer != NULL;
+        info->needs_construction |= (*member)->initializer != nullptr;
         info->has_mutable |= (*member)->is_mutable;
     }
     info->is_plain &= !constructors.count && !destructors.count && !info->needs_construction &&

@@ -55,7 +55,7 @@ static struct routine *default_constructor(struct parser *p, const struct call *
     if (!choice.routine && info->has_constructors)
         pc_no_overload(p, call, choice);
     if (!info->needs_construction)
-        return NULL;
+        return nullptr;
     if (choice.routine && choice.routine->owner == info)
         return choice.routine;
     if (!info->implicit_constructor) {
@@ -73,7 +73,7 @@ static struct expr *value_initialize(struct parser *p, struct call call, const s
         return pc_zeroed(p, type, call.callee.at);
     struct expr *expr = pc_call_constructor(p, routine, call);
     if (routine->is_defaulted) {
-        struct expr *object = pc_copy_expr(p->cx, expr->operands.items[1], NULL);
+        struct expr *object = pc_copy_expr(p->cx, expr->operands.items[1], nullptr);
         expr->operands.items[0] =
             pc_sequence(p, pc_assign(p->cx, object, pc_zeroed(p, type, call.callee.at)),
                         expr->operands.items[0]);
@@ -84,7 +84,7 @@ static struct expr *value_initialize(struct parser *p, struct call call, const s
 struct expr *pc_construct(struct parser *p, const struct type *type, expr_list arguments,
                           struct place at)
 {
-    struct expr *only = arguments.count == 1 ? arguments.items[0] : NULL;
+    struct expr *only = arguments.count == 1 ? arguments.items[0] : nullptr;
     if (!class_of(type)) {
         if (arguments.count > 1)
             INVALID(p, at, "too many initialisers for '%s'", pc_show_type(p, type));
@@ -110,8 +110,8 @@ struct expr *pc_construct(struct parser *p, const struct type *type, expr_list a
 static void default_initialize(struct parser *p, struct expr *target)
 {
     struct parser inside = *p;
-    pc_loop_over_elements(&inside, &target, NULL);
-    struct call call = pc_constructor_call(p, target->type, (expr_list){0}, target->at);
+    pc_loop_over_elements(&inside, &target, nullptr);
+    struct call call = pc_constructor_call(p, target->type, (expr_list){}, target->at);
     struct routine *routine = default_constructor(p, &call, class_of(target->type));
     struct expr *expr = pc_build_call(&inside, routine, &call);
     expr->operands.items[0] = pc_take_address(p, target);
@@ -123,11 +123,11 @@ static struct expr *take_construction(struct parser *p, const struct expr *value
 {
     stmt_list *statements = &p->block->statements;
     if (!value->is_implicit || value->op != OP_COMMA || !statements->count)
-        return NULL;
+        return nullptr;
     struct expr *call = value->operands.items[0];
     if (call->kind != EXPR_CALL ||
         statements->items[statements->count - 1]->variable != value->operands.items[1]->variable)
-        return NULL;
+        return nullptr;
     statements->count--;
     return call;
 }
@@ -140,13 +140,13 @@ static void construct_in_place(struct parser *p, struct expr *call, struct expr 
 
 void pc_add_initialized(struct parser *p, struct variable *variable, struct expr *value)
 {
-    struct expr *call = value ? take_construction(p, value) : NULL;
+    struct expr *call = value ? take_construction(p, value) : nullptr;
     if (value && !call) {
         pc_add_declaration(p->cx, p->block, variable, value);
         return;
     }
     variable->type = pc_without(p, variable->type, KEY_BIT(KEY_CONST));
-    pc_add_declaration(p->cx, p->block, variable, NULL);
+    pc_add_declaration(p->cx, p->block, variable, nullptr);
     struct expr *target = pc_use_at(p, variable, variable->at);
     if (call)
         construct_in_place(p, call, target);
@@ -178,7 +178,7 @@ typedef PC_LIST(struct member_initializer) member_initializers;
 
 static member_initializers skim_initializers(struct parser *p, const struct class_info *info)
 {
-    member_initializers list = {0};
+    member_initializers list = {};
     for (bool more = take(p, ":"); more; more = take(p, ",")) {
         struct parser outside = *p; /* a parameter may have the member's name */
         if (pc_opens_group(p->next + 1))
@@ -209,7 +209,7 @@ static bool initialize_listed_class(struct parser *p, member_initializers list,
     PC_EACH (item, list)
         if (item->symbol->kind != SYMBOL_FIELD && pc_alike(item->symbol->type, type)) {
             struct expr *value = listed_value(p, item, type);
-            struct expr *target = pc_as_base(p, pc_implied_object(p, NULL), type);
+            struct expr *target = pc_as_base(p, pc_implied_object(p, nullptr), type);
             if (!class_of(type)->is_empty || value->is_implicit)
                 pc_initialize(p, target, value);
             return true;
@@ -225,7 +225,7 @@ static void initialize_field(struct parser *p, member_initializers list,
         const struct symbol *part = item->symbol;
         if (part->kind != SYMBOL_FIELD || part->field != member->field)
             continue;
-        struct expr *target = pc_member(p->cx, pc_implied_object(p, NULL), part->field);
+        struct expr *target = pc_member(p->cx, pc_implied_object(p, nullptr), part->field);
         for (; part->inner; part = part->inner)
             target = pc_member(p->cx, target, part->inner->field);
         pc_initialize(p, target, listed_value(p, item, part->type));
@@ -233,7 +233,7 @@ static void initialize_field(struct parser *p, member_initializers list,
     }
     if (is_listed || (list.count && member->home->owner->record.is_union))
         return;
-    struct expr *target = pc_member(p->cx, pc_implied_object(p, NULL), member->field);
+    struct expr *target = pc_member(p->cx, pc_implied_object(p, nullptr), member->field);
     if (member->initializer)
         pc_initialize(p, target, pc_field_default(p, member, p->body));
     else if (pc_needs_construction(member->type))
@@ -246,7 +246,7 @@ static void initialize_base(struct parser *p, member_initializers list, const st
     struct routine *inherited = constructor->inherits;
     if (initialize_listed_class(p, list, base))
         return;
-    struct expr *part = pc_as_base(p, pc_implied_object(p, NULL), base);
+    struct expr *part = pc_as_base(p, pc_implied_object(p, nullptr), base);
     if (inherited && pc_base_distance(p, base, inherited->owner->type) >= 0)
         pc_add_expr(p->cx, p->block,
                     pc_forwarding_call(p, constructor, own_form(p, class_of(base), inherited),
@@ -258,7 +258,7 @@ static void initialize_base(struct parser *p, member_initializers list, const st
 void pc_initialize_members(struct parser *p, struct routine *constructor)
 {
     const struct class_info *info = constructor->owner;
-    member_initializers list = {0};
+    member_initializers list = {};
     if (constructor->body)
         list = skim_initializers(p, info);
     if (initialize_listed_class(p, list, info->type))

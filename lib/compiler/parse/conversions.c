@@ -35,7 +35,7 @@ bool pc_is_null(struct parser *p, const struct expr *expr)
         return false;
     if (type->kind == TYPE_POINTER)
         return type->element->kind == TYPE_VOID;
-    return is_cuda(p) ? pc_map_get(&p->source->written_zeros, expr) != NULL
+    return is_cuda(p) ? pc_map_get(&p->source->written_zeros, expr) != nullptr
                       : type->kind == TYPE_INTEGER;
 }
 
@@ -127,7 +127,7 @@ struct converter {
 static symbol_list conversion_functions(struct parser *p, const struct type *type)
 {
     if (!class_of(type) || !is_cuda(p))
-        return (symbol_list){0};
+        return (symbol_list){};
     symbol_list found = pc_find_in(p, scope_of(type), pc_name(p->cx, CONVERSION_NAME), LOOKUP_ANY);
     PC_EACH (symbol, found)
         if ((*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE)
@@ -147,12 +147,12 @@ static enum rank result_rank(struct parser *p, const struct routine *routine, co
 static struct converter find_conversion_function(struct parser *p, const struct expr *expr,
                                                  const struct type *to, bool is_explicit)
 {
-    struct converter best = {NULL, RANK_NONE};
+    struct converter best = {nullptr, RANK_NONE};
     unsigned best_cost = 0;
     bool is_tied = false;
     symbol_list found = conversion_functions(p, expr->type);
     PC_EACH (symbol, found) {
-        struct routine *routine = (*symbol)->kind == SYMBOL_FUNCTION ? (*symbol)->routine : NULL;
+        struct routine *routine = (*symbol)->kind == SYMBOL_FUNCTION ? (*symbol)->routine : nullptr;
         if (!routine || !routine->self || !keeps_qualifiers(expr->type, routine->self) ||
             (has_keyword(routine->keywords, KEY_EXPLICIT) && !is_explicit))
             continue;
@@ -187,7 +187,7 @@ static struct routine *find_converting_constructor(struct parser *p, struct expr
                                                    const struct type *to)
 {
     if (!class_of(to) || !is_cuda(p))
-        return NULL;
+        return nullptr;
     struct call call = conversion_call(p, expr, to);
     return pc_choose_overload(p, &call).routine;
 }
@@ -233,7 +233,8 @@ enum rank pc_conversion_rank(struct parser *p, struct expr *expr, const struct t
     return converter.routine ? RANK_USER + converter.rank : RANK_NONE;
 }
 
-static _Noreturn void cannot_convert(struct parser *p, struct expr *expr, const struct type *type)
+[[noreturn]] static void cannot_convert(struct parser *p, struct expr *expr,
+                                        const struct type *type)
 {
     INVALID(p, expr->at, "cannot convert '%s' to '%s'", pc_show_type(p, pc_decay(p, expr)->type),
             pc_show_type(p, type));
@@ -376,7 +377,7 @@ struct expr *pc_convert_to_bool(struct parser *p, struct expr *expr)
 
 struct expr *pc_as_operand(struct parser *p, struct expr *expr)
 {
-    struct routine *function = find_conversion_function(p, expr, NULL, false).routine;
+    struct routine *function = find_conversion_function(p, expr, nullptr, false).routine;
     return pc_decay(p, function ? call_conversion(p, function, expr) : expr);
 }
 

@@ -100,7 +100,7 @@ struct expr *pc_assign_object(struct parser *p, struct expr *target, struct expr
 /* The name that every return statement has as its whole value, or "". */
 static const char *only_name_returned(const struct lexeme *body)
 {
-    const char *name = NULL;
+    const char *name = nullptr;
     for (const struct lexeme *word = body, *end = pc_skip_group(body); word < end; word++) {
         if (!spells(word, "return"))
             continue;
@@ -161,7 +161,7 @@ static void find_own_address(struct expr *assignment, void *state)
 /* Passing or returning an object moves its bytes, which its copy constructor may not expect. */
 void pc_check_movable(struct parser *p, const struct routine *constructor)
 {
-    struct escape escape = {constructor->function.parameters.items[0], NULL};
+    struct escape escape = {constructor->function.parameters.items[0], nullptr};
     if (constructor->owner->has_own_copy)
         pc_visit(constructor->function.body,
                  &(struct visitor){.expr = find_own_address, .state = &escape});

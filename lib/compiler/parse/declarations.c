@@ -128,10 +128,11 @@ static void initialize_private(struct parser *p, struct symbol *symbol, struct e
     struct expr *constant =
         value && is_constant(symbol->variable->type)
             ? pc_evaluate(p, value, is_constexpr ? EVALUATE_CONSTEXPR : EVALUATE_IF_QUICK)
-            : NULL;
+            : nullptr;
     if (constant)
         remember_constant(p, symbol, constant);
-    pc_add_initialized(p, symbol->variable, constant ? pc_copy_expr(p->cx, constant, NULL) : value);
+    pc_add_initialized(p, symbol->variable,
+                       constant ? pc_copy_expr(p->cx, constant, nullptr) : value);
 }
 
 static struct expr *parse_auto_initializer(struct parser *p)
@@ -256,7 +257,7 @@ static void declare_anonymous(struct parser *p, const struct specifiers *specifi
     } else if (p->body) {
         declarator.name = pc_format(p->cx, "anonymous"); /* not interned, so never found */
         declarator.space = specifiers->space;
-        pc_expose_members(p, pc_define_variable(p, specifiers, declarator, NULL));
+        pc_expose_members(p, pc_define_variable(p, specifiers, declarator, nullptr));
     }
 }
 
@@ -284,7 +285,7 @@ static void parse_declared(struct parser *p, struct specifiers specifiers)
     else if (is_field)
         parse_field(p, &specifiers, declarator);
     else if (!skip_prototype(p) && !repeats_outer)
-        pc_define_variable(p, &specifiers, declarator, NULL);
+        pc_define_variable(p, &specifiers, declarator, nullptr);
 }
 
 void pc_parse_declaration(struct parser *p)

@@ -1,7 +1,7 @@
 /* The second half of a declaration: pointers, the name and array bounds. */
 #include "parser.h"
 
-#define MAX_ARRAY_BYTES ((uint64_t)1 << 40)
+constexpr uint64_t MAX_ARRAY_BYTES = (uint64_t)1 << 40;
 
 enum { MAX_TYPE_DEPTH = 64 };
 
@@ -132,7 +132,7 @@ struct declarator pc_parse_declarator(struct parser *p, struct specifiers *speci
 const struct type *pc_parse_type(struct parser *p)
 {
     struct parser inside = *p;
-    inside.entry = NULL;
+    inside.entry = nullptr;
     struct specifiers specifiers = pc_parse_specifiers(&inside);
     struct declarator declarator = {.type = specifiers.type, .space = specifiers.space};
     parse_declarator(&inside, &specifiers, &declarator, true);
@@ -143,11 +143,11 @@ const struct type *pc_parse_type(struct parser *p)
 const struct type *pc_try_type(struct parser *p)
 {
     if (!pc_starts_type(p))
-        return NULL;
+        return nullptr;
     struct parser ahead = *p;
     const struct type *type = pc_parse_type(&ahead);
     if (sees(&ahead, "(") || sees(&ahead, "{"))
-        return NULL;
+        return nullptr;
     p->next = ahead.next;
     return type;
 }

@@ -37,7 +37,7 @@ static const struct lexeme *sketch_name(struct sketch *sketch, const struct lexe
     sketch->name = next;
     next += spells(next, "::");
     for (bool is_dependent = false;; next++) {
-        sketch->last = is_dependent ? NULL : next;
+        sketch->last = is_dependent ? nullptr : next;
         next += spells(next, "template");
         next += next->kind == TOKEN_NAME;
         if (spells(next, "<")) {
@@ -51,7 +51,7 @@ static const struct lexeme *sketch_name(struct sketch *sketch, const struct lexe
 
 static struct sketch sketch_type(const struct lexeme *next, const struct lexeme *end)
 {
-    struct sketch sketch = {0};
+    struct sketch sketch = {};
     bool has_base = false, is_nested = false;
     size_t outer = 0; /* where the next array bound goes among the layers */
     while (next < end && !spells(next, "=")) {
@@ -66,7 +66,7 @@ static struct sketch sketch_type(const struct lexeme *next, const struct lexeme 
         else if (spells(next, "&") || spells(next, "&&"))
             sketch.reference = next;
         else if (spells(next, "*"))
-            add_layer(&sketch, sketch.count, NULL);
+            add_layer(&sketch, sketch.count, nullptr);
         else if (spells(next, "["))
             add_layer(&sketch, outer, next + 1);
         is_nested |= spells(next, "(");
@@ -84,14 +84,14 @@ static struct template_argument *open_argument(struct deduction *d, const struct
     for (size_t i = 0; i < d->pattern->parameters.count && i < d->arguments.count; i++) {
         argument_list *pack = d->arguments.items[i].pack;
         bool is_given = !follows_pack && i + (pack ? d->element : 0) < d->given;
-        follows_pack |= pack != NULL;
+        follows_pack |= pack != nullptr;
         if (is_given || d->pattern->parameters.items[i].name != name->text)
             continue;
         while (pack && pack->count <= d->element)
-            PC_PUSH(d->p->cx, *pack, (struct template_argument){0});
+            PC_PUSH(d->p->cx, *pack, (struct template_argument){});
         return pack ? &pack->items[d->element] : &d->arguments.items[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool propose(struct template_argument *open, struct template_argument actual)
@@ -109,7 +109,7 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
 static bool match_argument(struct deduction *d, const struct lexeme *next, const struct lexeme *end,
                            struct template_argument actual)
 {
-    struct template_argument *open = end == next + 1 ? open_argument(d, next) : NULL;
+    struct template_argument *open = end == next + 1 ? open_argument(d, next) : nullptr;
     if (open)
         return propose(open, actual);
     struct sketch sketch = sketch_type(next, end);
@@ -144,7 +144,7 @@ static const struct class_info *find_instance(struct parser *p, const struct typ
         return info;
     pc_open_class(p, info);
     pc_descend(p);
-    const struct class_info *found = NULL;
+    const struct class_info *found = nullptr;
     for (size_t i = 0; !found && i < info->bases.count; i++)
         found = find_instance(p, info->bases.items[i].type, name);
     p->depth--;
@@ -156,7 +156,7 @@ static struct deduction begin(struct parser *p, const struct pattern *pattern, a
     struct deduction d = {.p = p, .pattern = pattern, .given = given.count};
     size_t used = 0;
     PC_EACH (parameter, pattern->parameters) {
-        struct template_argument argument = {0};
+        struct template_argument argument = {};
         if (parameter->is_pack)
             argument.pack = PC_NEW(p->cx, argument_list);
         else if (used < given.count)
@@ -177,15 +177,15 @@ static argument_list alias_arguments(struct deduction *d, const struct sketch *s
     for (const struct lexeme *word = sketch->name; word < sketch->last; word++)
         for (size_t i = 0; i < d->pattern->parameters.count; i++)
             if (d->pattern->parameters.items[i].name == word->text)
-                return (argument_list){0};
+                return (argument_list){};
     struct parser outside = pc_detour(d->p, sketch->name, d->pattern->scope);
     struct scope *scope = pc_parse_qualifier(&outside, sketch->last);
     symbol_list found = scope ? pc_find_in(&outside, scope, sketch->last->text, LOOKUP_ANY)
                               : pc_find(&outside, sketch->last->text, LOOKUP_ANY);
     if (!found.count || found.items[0]->kind != SYMBOL_TEMPLATE ||
         found.items[0]->pattern->entry->kind != ENTRY_USING)
-        return (argument_list){0};
-    struct deduction alias = begin(&outside, found.items[0]->pattern, (argument_list){0});
+        return (argument_list){};
+    struct deduction alias = begin(&outside, found.items[0]->pattern, (argument_list){});
     const struct lexeme *text = alias.pattern->entry->after_name + 1;
     match_type(&alias, sketch_type(text, pc_skip_item(text, false)), type);
     return alias.arguments;
@@ -218,7 +218,7 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
         if (type->kind != (length ? TYPE_ARRAY : TYPE_POINTER))
             return true; /* it may still convert, as 0 does */
         struct template_argument *count =
-            length && spells(length + 1, "]") ? open_argument(d, length) : NULL;
+            length && spells(length + 1, "]") ? open_argument(d, length) : nullptr;
         if (count && !propose(count, (struct template_argument){
                                          .value = pc_integer(d->p->cx, &pc_ulong, type->count)}))
             return false;
@@ -228,7 +228,7 @@ static bool match_type(struct deduction *d, struct sketch sketch, const struct t
     if (spells(sketch.last + 1, "<"))
         return match_instance(d, &sketch, type);
     struct template_argument *open =
-        sketch.name == sketch.last ? open_argument(d, sketch.name) : NULL;
+        sketch.name == sketch.last ? open_argument(d, sketch.name) : nullptr;
     return !open || propose(open, (struct template_argument){
                                       .type = pc_without(d->p, type, sketch.qualifiers)});
 }
@@ -241,7 +241,7 @@ static bool match_value(struct deduction *d, struct sketch sketch, struct expr *
         return true;
     if (!sketch.reference) {
         if (sketch.count)
-            sketch.layers[sketch.count - 1] = NULL;
+            sketch.layers[sketch.count - 1] = nullptr;
         return match_type(d, sketch, pc_decayed_type(p, value->type));
     }
     value = pc_unfolded(p, value);
@@ -273,7 +273,7 @@ bool pc_deduce_from_call(struct parser *p, const struct pattern *pattern, argume
 bool pc_deduce_from_arguments(struct parser *p, const struct pattern *pattern,
                               argument_list arguments, argument_list *deduced)
 {
-    struct deduction d = begin(p, pattern, (argument_list){0});
+    struct deduction d = begin(p, pattern, (argument_list){});
     *deduced = d.arguments;
     return match_arguments(&d, pattern->entry->after_name, arguments);
 }

@@ -25,7 +25,7 @@ static symbol_list parse_enumerators(struct parser *p, const struct class_info *
     struct parser inside = *p;
     inside.scope = info->scope;
     inside.in_angles = false;
-    symbol_list enumerators = {0};
+    symbol_list enumerators = {};
     struct expr *value = pc_integer(p->cx, &pc_int, UINT64_MAX);
     for (bool more = true; more && !sees(&inside, "}"); more = take(&inside, ",")) {
         const struct lexeme *name = inside.next;
@@ -67,7 +67,7 @@ static void define_enum(struct parser *p, struct type *type)
 static struct type *new_enum(struct parser *p, const struct lexeme *name,
                              const struct type *underlying)
 {
-    struct class_info *info = pc_new_class(p, name ? name->text : NULL, p->scope);
+    struct class_info *info = pc_new_class(p, name ? name->text : nullptr, p->scope);
     struct type *type = PC_NEW(p->cx, struct type);
     *type = (struct type){.kind = TYPE_INTEGER,
                           .bytes = underlying->bytes,
@@ -84,16 +84,16 @@ const struct type *pc_parse_enum(struct parser *p)
 {
     bool is_scoped = (++p->next)->keyword == KEY_STRUCT;
     p->next += is_scoped;
-    struct specifiers attributes = {0};
+    struct specifiers attributes = {};
     pc_parse_attributes(p, &attributes);
-    const struct lexeme *name = is_identifier(p->next) ? p->next : NULL;
+    const struct lexeme *name = is_identifier(p->next) ? p->next : nullptr;
     if (name && !is_scoped && !pc_starts_definition(name + 1)) {
         const struct type *known = pc_mentioned_tag(p);
         if (!known)
             pc_unknown_name(p, &(struct name_use){.text = name->text, .at = name->at});
         return known;
     }
-    p->next += name != NULL;
+    p->next += name != nullptr;
     bool is_fixed = take(p, ":");
     const struct type *underlying = is_fixed ? pc_parse_type(p) : &pc_int;
     if (!is_integral(underlying))

@@ -21,7 +21,7 @@ enum flow { FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN };
 
 static struct expr *value_of(struct machine *m, struct expr *expr);
 
-static _Noreturn void give_up(struct machine *m)
+[[noreturn]] static void give_up(struct machine *m)
 {
     longjmp(m->not_constant, 1);
 }
@@ -51,7 +51,7 @@ static struct expr *duplicate(struct machine *m, const struct expr *value)
     *copy = *value;
     if (value->kind != EXPR_INITIALIZER)
         return copy;
-    copy->operands = (expr_list){0};
+    copy->operands = (expr_list){};
     PC_EACH (part, value->operands)
         PC_PUSH(m->p->cx, copy->operands, duplicate(m, *part));
     return copy;
@@ -122,7 +122,8 @@ static struct expr *variable_object(struct machine *m, struct variable *variable
 static struct expr *operate(struct machine *m, enum expr_kind kind, enum operator_kind op,
                             const struct type *type, struct expr *left, struct expr *right)
 {
-    struct expr *array = left->operands.items && left->is_implicit ? left->operands.items[0] : NULL;
+    struct expr *array =
+        left->operands.items && left->is_implicit ? left->operands.items[0] : nullptr;
     if (array && right && right->kind == EXPR_INTEGER && (op == OP_ADD || op == OP_SUBTRACT))
         return pointer_to(m, type, array, true,
                           op == OP_ADD ? left->integer + right->integer
@@ -150,7 +151,7 @@ static struct expr *converted(struct machine *m, struct expr *value, const struc
             PC_PUSH(m->p->cx, vector->operands, duplicate(m, value));
         return vector;
     }
-    return operate(m, EXPR_CAST, OP_NONE, type, value, NULL);
+    return operate(m, EXPR_CAST, OP_NONE, type, value, nullptr);
 }
 
 /* Part by part, as something may point to one. */
@@ -187,7 +188,7 @@ static struct expr *unary_value(struct machine *m, struct expr *expr)
     if (expr->op == OP_DEREFERENCE)
         return target_of(m, operand, 0);
     if (expr->op < OP_PRE_INCREMENT)
-        return operate(m, EXPR_UNARY, expr->op, expr->type, operand, NULL);
+        return operate(m, EXPR_UNARY, expr->op, expr->type, operand, nullptr);
     struct expr *before = duplicate(m, operand);
     struct expr *one = pc_integer(m->p->cx, &pc_int, 1);
     if (is_arithmetic(operand->type))
@@ -293,7 +294,7 @@ static enum flow run_here(struct machine *m, const struct stmt *stmt)
     case STMT_GOTO:
         give_up(m);
     default:
-        m->result = stmt->expr ? value_of(m, stmt->expr) : NULL;
+        m->result = stmt->expr ? value_of(m, stmt->expr) : nullptr;
         return stmt->kind == STMT_RETURN ? FLOW_RETURN : FLOW_NEXT;
     }
 }
@@ -319,7 +320,7 @@ static struct expr *call_value(struct machine *m, struct expr *call)
     if (!routine ||
         (m->evaluation != EVALUATE_ANY_FUNCTION && !has_keyword(routine->keywords, KEY_CONSTEXPR)))
         give_up(m);
-    struct map *caller = m->frame, frame = {0};
+    struct map *caller = m->frame, frame = {};
     for (size_t i = 0; i < call->operands.count; i++)
         pc_map_put(m->p->cx, &frame, routine->function.parameters.items[i],
                    duplicate(m, value_of(m, call->operands.items[i])));
@@ -342,7 +343,7 @@ static struct expr *aggregate_value(struct machine *m, const struct expr *expr)
 {
     struct expr *value = PC_NEW(m->p->cx, struct expr);
     *value = *expr;
-    value->operands = (expr_list){0};
+    value->operands = (expr_list){};
     PC_EACH (part, expr->operands) {
         struct expr *copy = duplicate(m, value_of(m, *part));
         PC_PUSH(m->p->cx, value->operands, copy);
@@ -411,12 +412,12 @@ struct expr *pc_evaluate(struct parser *p, struct expr *expr, enum evaluation ev
 {
     if (is_made_of_literals(expr))
         return expr;
-    struct map frame = {0};
+    struct map frame = {};
     struct machine m = {.p = p, .evaluation = evaluation, .frame = &frame};
     if (setjmp(m.not_constant))
-        return NULL;
+        return nullptr;
     struct expr *value = value_of(&m, expr);
-    return is_made_of_literals(value) ? duplicate(&m, value) : NULL;
+    return is_made_of_literals(value) ? duplicate(&m, value) : nullptr;
 }
 
 struct expr *pc_require_constant(struct parser *p, struct expr *expr, const char *what)

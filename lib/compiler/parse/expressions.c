@@ -20,7 +20,7 @@ static struct infix see_infix(const struct parser *p)
     const char *text = p->next->text;
     if (p->next->kind != TOKEN_PUNCTUATION || strchr(")],;", text[0]) ||
         (p->in_angles && sees(p, ">")))
-        return (struct infix){0};
+        return (struct infix){};
     if (sees(p, "="))
         return (struct infix){.assigns = true};
     if (sees(p, ">") && spells(p->next + 1, ">"))
@@ -35,7 +35,7 @@ static struct infix see_infix(const struct parser *p)
         if (op <= OP_BIT_XOR && !strcmp(text + length, "="))
             return (struct infix){op, 0, true};
     }
-    return (struct infix){0};
+    return (struct infix){};
 }
 
 static enum operator_kind see_prefix(const struct parser *p)
@@ -53,7 +53,7 @@ static const struct type *parenthesized_type(struct parser *p)
 {
     struct parser inside = *p;
     inside.in_angles = false;
-    const struct type *type = take(&inside, "(") ? pc_try_type(&inside) : NULL;
+    const struct type *type = take(&inside, "(") ? pc_try_type(&inside) : nullptr;
     if (type) {
         pc_expect(&inside, ")");
         p->next = inside.next;
@@ -148,7 +148,7 @@ static struct expr *parse_fold(struct parser *p, const struct lexeme *dots)
     enum operator_kind op = sees(&sign, ",") ? OP_COMMA : infix.op;
     if (!op || infix.assigns || op == OP_GREATER || op == OP_SHIFT_RIGHT)
         UNSUPPORTED(p, dots->at, "a fold over this operator");
-    expr_list operands = {0};
+    expr_list operands = {};
     bool groups_right = parse_fold_side(p, first, dots - 1, &operands);
     parse_fold_side(p, dots + 2, close, &operands);
     p->next = close + 1;
@@ -167,10 +167,10 @@ static struct expr *parse_fold(struct parser *p, const struct lexeme *dots)
 static struct expr *parse_unary(struct parser *p)
 {
     pc_descend(p);
-    struct expr *expr = NULL;
+    struct expr *expr = nullptr;
     enum operator_kind op = see_prefix(p);
-    const struct lexeme *dots = p->scope->is_in_template ? pc_fold_ellipsis(p->next) : NULL;
-    const struct type *type = sees(p, "(") && !dots ? parenthesized_type(p) : NULL;
+    const struct lexeme *dots = p->scope->is_in_template ? pc_fold_ellipsis(p->next) : nullptr;
+    const struct type *type = sees(p, "(") && !dots ? parenthesized_type(p) : nullptr;
     if (dots) {
         expr = pc_parse_suffixes(p, parse_fold(p, dots));
     } else if (type) {
@@ -270,7 +270,7 @@ static void add_argument(struct parser *p, void *list)
 
 expr_list pc_parse_call_arguments(struct parser *p)
 {
-    expr_list arguments = {0};
+    expr_list arguments = {};
     bool in_angles = p->in_angles;
     p->in_angles = false;
     pc_expect(p, "(");

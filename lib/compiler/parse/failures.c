@@ -14,7 +14,7 @@ struct trap {
 const char *pc_missing_headers(struct parser *p, bool only_quoted)
 {
     enum { MAX_LISTED = 6 };
-    struct text list = {0};
+    struct text list = {};
     unsigned listed = 0;
     for (int quoted = 1; quoted >= only_quoted; quoted--)
         PC_EACH (header, p->source->tokens->missing)
@@ -108,7 +108,7 @@ static const char *foreign_feature(struct parser *p, const char *name)
         if (features[i].language == p->cx->request->language &&
             !strncmp(name, features[i].prefix, strlen(features[i].prefix)))
             return features[i].feature;
-    return NULL;
+    return nullptr;
 }
 
 void pc_unknown_name(struct parser *p, const struct name_use *use)
@@ -127,7 +127,7 @@ void pc_unknown_name(struct parser *p, const struct name_use *use)
 const struct failure *pc_attempt(struct parser *p, parse_action *action, void *state)
 {
     struct trap trap;
-    trap.failure = NULL;
+    trap.failure = nullptr;
     if (!setjmp(trap.landing)) {
         struct parser inner = *p;
         inner.trap = &trap;

@@ -17,7 +17,7 @@ static struct expr *real_at(struct parser *p, const struct type *type, double va
                             struct place at)
 {
     if (type->bytes < 4)
-        return NULL;
+        return nullptr;
     struct expr *expr = pc_expr(p->cx, EXPR_FLOAT, type, at);
     expr->real = type->bytes == 4 ? (float)value : value;
     return expr;
@@ -30,7 +30,7 @@ static struct expr *real_to_integer(struct parser *p, const struct expr *cast, d
         return pc_integer_at(p, type, value != 0, cast->at);
     double half = (double)((uint64_t)1 << (8 * type->bytes - 1));
     if (type->is_signed ? !(value >= -half && value < half) : !(value > -1 && value < 2 * half))
-        return NULL;
+        return nullptr;
     return pc_integer_at(p, type, type->is_signed ? (uint64_t)(int64_t)value : (uint64_t)value,
                          cast->at);
 }
@@ -41,11 +41,11 @@ static struct expr *fold_cast(struct parser *p, const struct expr *cast, const s
     if (from->kind == EXPR_FLOAT && type->kind == TYPE_FLOAT)
         return real_at(p, type, from->real, cast->at);
     if (from->kind == EXPR_FLOAT)
-        return is_integral(type) ? real_to_integer(p, cast, from->real) : NULL;
+        return is_integral(type) ? real_to_integer(p, cast, from->real) : nullptr;
     if (is_integral(type) || (type->kind == TYPE_POINTER && !from->integer))
         return pc_integer_at(p, type, from->integer, cast->at);
     if (type->kind != TYPE_FLOAT)
-        return NULL;
+        return nullptr;
     bool is_signed = from->type->is_signed;
     if (type->bytes == 4)
         return real_at(p, type, is_signed ? (float)(int64_t)from->integer : (float)from->integer,
@@ -58,10 +58,10 @@ static struct expr *fold_unary(struct parser *p, const struct expr *expr,
                                const struct expr *operand)
 {
     if (operand->kind == EXPR_FLOAT)
-        return expr->op == OP_NEGATE ? real_at(p, expr->type, -operand->real, expr->at) : NULL;
+        return expr->op == OP_NEGATE ? real_at(p, expr->type, -operand->real, expr->at) : nullptr;
     uint64_t x = operand->integer;
     if (expr->op > OP_COMPLEMENT)
-        return NULL;
+        return nullptr;
     return pc_integer_at(p, expr->type,
                          expr->op == OP_NEGATE ? 0 - x
                          : expr->op == OP_NOT  ? !x
@@ -146,7 +146,7 @@ struct expr *pc_fold_literals(struct parser *p, const struct expr *expr)
 {
     PC_EACH (operand, expr->operands)
         if (!is_literal(*operand))
-            return NULL;
+            return nullptr;
     const struct expr *left = expr->operands.items[0];
     if (expr->kind == EXPR_CAST)
         return fold_cast(p, expr, left);
@@ -156,7 +156,7 @@ struct expr *pc_fold_literals(struct parser *p, const struct expr *expr)
     if (left->kind == EXPR_FLOAT)
         return fold_reals(p, expr, left->real, right->real);
     if (expr->type->kind == TYPE_POINTER || !is_defined(expr, left->integer, right->integer))
-        return NULL;
+        return nullptr;
     uint64_t value = fold_integers(expr->op, left->type->is_signed, left->integer, right->integer);
     return pc_integer_at(p, expr->type, value, expr->at);
 }

@@ -9,7 +9,7 @@ const struct type pc_overloads_type = {.kind = TYPE_OPAQUE, .name = "an overload
 
 static const char *describe(struct parser *p, const struct routine *model)
 {
-    struct text text = {0};
+    struct text text = {};
     pc_appendf(p->cx, &text, "%.100s (*)(", pc_show_type(p, model->result));
     PC_EACH (parameter, model->parameters)
         pc_appendf(p->cx, &text, "%s%.100s", parameter == model->parameters.items ? "" : ", ",
@@ -81,7 +81,7 @@ static struct routine *with_known_result(struct parser *p, struct routine *routi
 {
     if (routine && pc_holds_auto(routine->result))
         pc_define_function(p, routine, at);
-    return routine && !pc_holds_auto(routine->result) ? routine : NULL;
+    return routine && !pc_holds_auto(routine->result) ? routine : nullptr;
 }
 
 static struct expr *pointer_to(struct parser *p, struct routine *routine, struct place at)
@@ -100,13 +100,13 @@ static struct expr *pointer_to(struct parser *p, struct routine *routine, struct
 /* NULL if the name may mean several functions. */
 static struct routine *only_function(struct parser *p, const struct name_use *use)
 {
-    struct routine *only = NULL;
+    struct routine *only = nullptr;
     PC_EACH (symbol, use->symbols) {
-        struct routine *routine = (*symbol)->kind == SYMBOL_FUNCTION ? (*symbol)->routine : NULL;
+        struct routine *routine = (*symbol)->kind == SYMBOL_FUNCTION ? (*symbol)->routine : nullptr;
         if ((*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE && use->has_arguments)
             routine = pc_instantiate_function(p, (*symbol)->pattern, use->arguments);
         if (!routine || (only && !pc_same_function(only, routine)))
-            return NULL;
+            return nullptr;
         only = routine;
     }
     return with_known_result(p, only, use->at);
@@ -132,11 +132,11 @@ static struct routine *function_for(struct parser *p, const struct expr *expr,
 {
     const struct name_use *use = pc_map_get(&p->source->overloads, expr);
     const struct class_info *closure = class_of(expr->type);
-    struct routine *routine = use ? pc_overload_like(p, *use, signature->model) : NULL;
+    struct routine *routine = use ? pc_overload_like(p, *use, signature->model) : nullptr;
     if (closure && closure->is_closure && closure->is_empty)
         routine = pc_declared(closure->scope, pc_name(p->cx, "operator()")).items[0]->routine;
-    routine = routine && !routine->generic ? with_known_result(p, routine, expr->at) : NULL;
-    return routine && has_signature(routine, signature) ? routine : NULL;
+    routine = routine && !routine->generic ? with_known_result(p, routine, expr->at) : nullptr;
+    return routine && has_signature(routine, signature) ? routine : nullptr;
 }
 
 enum rank pc_function_pointer_rank(struct parser *p, const struct expr *expr,
@@ -161,7 +161,7 @@ struct expr *pc_call_through(struct parser *p, struct expr *pointer, expr_list a
     struct call call = {.callee = {.text = pointer->type->record->name, .at = pointer->at},
                         .arguments = arguments};
     if (arguments.count != signature->model->parameters.count)
-        pc_no_overload(p, &call, (struct choice){0});
+        pc_no_overload(p, &call, (struct choice){});
     if (pointer->kind == EXPR_INTEGER)
         PC_EACH (target, signature->targets)
             if ((*target)->number == pointer->integer && !(*target)->owner)
@@ -174,8 +174,8 @@ struct expr *pc_call_through(struct parser *p, struct expr *pointer, expr_list a
 
 bool pc_holds_function_pointer(struct parser *p, const struct type *type)
 {
-    PC_LIST(const struct type *) parts = {0};
-    struct map seen = {0};
+    PC_LIST(const struct type *) parts = {};
+    struct map seen = {};
     for (PC_PUSH(p->cx, parts, type); parts.count;) {
         for (type = parts.items[--parts.count]; type->element;)
             type = type->element;
@@ -208,7 +208,7 @@ static void write_dispatcher(struct parser *p, const struct signature *signature
         }
         struct expr *closure =
             (*target)->owner ? pc_take_address(&inside, pc_zeroed(p, (*target)->self, function->at))
-                             : NULL;
+                             : nullptr;
         if (closure)
             closure = pc_coerce(p, closure, (*target)->function.parameters.items[0]->type);
         pc_add_return(&inside, function->at,

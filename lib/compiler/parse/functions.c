@@ -37,7 +37,7 @@ void pc_make_method(struct parser *p, struct routine *routine, struct class_info
 {
     routine->owner = owner;
     routine->self = pc_qualify(p, owner->type, qualifiers);
-    variable_list parameters = {0};
+    variable_list parameters = {};
     struct variable *self =
         pc_private_variable(p->cx, "self", pc_pointer_into(p, routine->self, SPACE_UNKNOWN));
     self->at = routine->function.at;
@@ -96,8 +96,8 @@ void pc_parse_parameters(struct parser *p, struct routine *routine)
     pc_expect(p, "(");
     struct parser inside = *p;
     inside.scope = routine->scope;
-    inside.home = NULL;
-    inside.entry = NULL;
+    inside.home = nullptr;
+    inside.entry = nullptr;
     inside.in_angles = false;
     if (inside.next->keyword == KEY_VOID && spells(inside.next + 1, ")"))
         inside.next++;
@@ -124,7 +124,7 @@ static void parse_trailing_result(struct parser *p, struct routine *routine)
 
 uint64_t pc_parse_function_suffix(struct parser *p, struct routine *routine)
 {
-    struct specifiers suffix = {0};
+    struct specifiers suffix = {};
     for (;;) {
         pc_parse_attributes(p, &suffix);
         if (p->next->keyword >= KEY_CONST && p->next->keyword < KEY_OTHER)
@@ -281,7 +281,7 @@ void pc_define_function(struct parser *p, struct routine *routine, struct place 
     struct body body = {.routine = routine};
     struct parser inside = pc_detour(p, routine->body ? routine->body : p->next, routine->scope);
     inside.body = &body;
-    inside.trap = NULL; /* an error in a body never just rules out a template */
+    inside.trap = nullptr; /* an error in a body never just rules out a template */
     function->body = inside.block;
     function->is_noinline = has_keyword(routine->keywords, KEY_NOINLINE);
     if (routine->owner)

@@ -13,7 +13,7 @@ struct items {
 
 static struct expr *parse_item(struct parser *p)
 {
-    struct expr *item = NULL;
+    struct expr *item = nullptr;
     struct place at = p->next->at;
     if (take(p, ".")) {
         item = pc_expr(p->cx, EXPR_MEMBER, &pc_braces_type, at);
@@ -123,7 +123,7 @@ static const struct symbol *member_at(const struct type *type, size_t field_inde
 {
     const struct class_info *info = class_of(type);
     size_t bases = info ? info->record.fields.count - info->members.count : 0;
-    return info && field_index >= bases ? info->members.items[field_index - bases] : NULL;
+    return info && field_index >= bases ? info->members.items[field_index - bases] : nullptr;
 }
 
 static const struct type *part_type(const struct type *type, size_t index)
@@ -139,7 +139,7 @@ static struct expr *default_part(struct parser *p, const struct type *type, size
     const struct symbol *member = member_at(type, index);
     pc_descend(p);
     struct expr *value = member && member->initializer
-                             ? pc_field_default(p, member, NULL)
+                             ? pc_field_default(p, member, nullptr)
                              : pc_zero_value(p, part_type(type, index), at);
     p->depth--;
     return value;
@@ -193,7 +193,7 @@ static struct expr *fill(struct parser *p, struct items *items, const struct typ
         struct expr *part = take_part(p, items, part_type(type, index));
         size_t slot = is_union ? 0 : index;
         while (parts->count <= slot)
-            PC_PUSH(p->cx, *parts, NULL);
+            PC_PUSH(p->cx, *parts, nullptr);
         parts->items[slot] = part;
         if (is_union)
             expr->field = type->record->fields.items[index];
@@ -205,7 +205,7 @@ static struct expr *fill(struct parser *p, struct items *items, const struct typ
     if (!is_union && pc_needs_construction(type) && part_count(type) > MAX_DESIGNATED_INDEX)
         UNSUPPORTED(p, at, "a list for so large an array of objects");
     while (!is_union && pc_needs_construction(type) && parts->count < part_count(type))
-        PC_PUSH(p->cx, *parts, NULL);
+        PC_PUSH(p->cx, *parts, nullptr);
     for (size_t i = 0; i < parts->count; i++)
         if (!parts->items[i])
             parts->items[i] = default_part(p, type, i, at);
@@ -216,9 +216,9 @@ static struct expr *fill(struct parser *p, struct items *items, const struct typ
 struct expr *pc_zero_value(struct parser *p, const struct type *type, struct place at)
 {
     if (is_aggregate(type))
-        return fill(p, &(struct items){0}, type, true, at);
+        return fill(p, &(struct items){}, type, true, at);
     if (class_of(type))
-        return pc_construct(p, type, (expr_list){0}, at);
+        return pc_construct(p, type, (expr_list){}, at);
     if (is_reference(type))
         INVALID(p, at, "a reference has no initialiser");
     if (is_integral(type))
@@ -282,7 +282,7 @@ struct expr *pc_parse_initializer(struct parser *p, const struct type *type)
     if (take(p, "=") || (is_cuda(p) && sees(p, "{")))
         return pc_convert_implicitly(p, pc_parse_clause(p), type);
     if (!is_cuda(p) || !sees(p, "("))
-        return NULL;
+        return nullptr;
     expr_list arguments = pc_parse_call_arguments(p);
     if (is_reference(type) && arguments.count == 1)
         return pc_convert_implicitly(p, arguments.items[0], type);

@@ -43,9 +43,9 @@ static struct symbol *add_capture(struct parser *p, struct closure *closure, con
 
 static void capture_this(struct parser *p, struct closure *closure, bool by_reference)
 {
-    struct expr *self = pc_implied_object(p, NULL);
+    struct expr *self = pc_implied_object(p, nullptr);
     if (self && !class_of(self->type)->is_closure && !closure->info->captured_this)
-        closure->info->captured_this = add_capture(p, closure, NULL, self, by_reference);
+        closure->info->captured_this = add_capture(p, closure, nullptr, self, by_reference);
 }
 
 /* Constants and variables that outlive the function need none. */
@@ -87,7 +87,7 @@ static void capture_name(struct parser *p, struct closure *closure, const struct
         if (scope->owner && !scope->owner->is_closure)
             break;
         symbol_list found = pc_declared(scope, name->text);
-        struct symbol *symbol = found.count ? found.items[found.count - 1] : NULL;
+        struct symbol *symbol = found.count ? found.items[found.count - 1] : nullptr;
         if (!symbol || (!scope->owner && symbol->position > p->next))
             continue;
         capture_symbol(p, closure, symbol, by_reference);
@@ -98,7 +98,7 @@ static void capture_name(struct parser *p, struct closure *closure, const struct
 /* Gives the default capture, or NULL. */
 static const char *parse_captures(struct parser *p, struct closure *closure)
 {
-    const char *fallback = NULL;
+    const char *fallback = nullptr;
     pc_expect(p, "[");
     for (bool more = !sees(p, "]"); more; more = take(p, ",")) {
         if (sees(p, "=") || (sees(p, "&") && !is_identifier(p->next + 1))) {
@@ -157,8 +157,8 @@ static void parse_call_operator(struct parser *p, struct routine *routine)
 struct routine *pc_instantiate_lambda(struct parser *p, struct routine *generic, expr_list values)
 {
     if (values.count > generic->parameters.count)
-        return NULL;
-    argument_list types = {0};
+        return nullptr;
+    argument_list types = {};
     for (size_t i = 0; i < values.count; i++) {
         const struct type *type = generic->parameters.items[i].type;
         type = pc_holds_auto(type) ? pc_deduce_auto(p, type, values.items[i]) : type;

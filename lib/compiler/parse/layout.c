@@ -3,7 +3,7 @@
 
 enum { MAX_RECORD_DEPTH = 64 };
 
-#define MAX_RECORD_BITS ((uint64_t)8 << 40)
+constexpr uint64_t MAX_RECORD_BITS = (uint64_t)8 << 40;
 
 struct layout {
     struct class_info *info;

@@ -34,7 +34,7 @@ static const struct spelling common_words[] = {
     {KEY_OTHER, "if else for while do switch case default break continue return goto sizeof true "
                 "false _Alignof __alignof__ __alignof _Static_assert"},
     {KEY_UNSUPPORTED, "asm __asm__ __asm __int128 _Complex _Generic"},
-    {KEY_NONE, NULL},
+    {KEY_NONE, nullptr},
 };
 
 static const struct spelling cuda_words[] = {
@@ -59,7 +59,7 @@ static const struct spelling cuda_words[] = {
                 "static_cast const_cast reinterpret_cast public private protected"},
     {KEY_UNSUPPORTED, "new delete throw try dynamic_cast typeid thread_local wchar_t char16_t "
                       "char32_t requires concept"},
-    {KEY_NONE, NULL},
+    {KEY_NONE, nullptr},
 };
 
 static const struct spelling opencl_words[] = {
@@ -71,7 +71,7 @@ static const struct spelling opencl_words[] = {
     {KEY_GLOBAL, "__global global"},
     {KEY_CONSTANT, "__constant constant"},
     {KEY_OTHER, "vec_step"},
-    {KEY_NONE, NULL},
+    {KEY_NONE, nullptr},
 };
 
 static void add_words(struct parser *p, struct map *words, const struct spelling *spelling)
@@ -106,7 +106,7 @@ static const struct token *read_pragma(struct reader *reader, const struct token
         else if (!strcmp(token->text, "pop") && reader->pushed.count)
             reader->packing = reader->pushed.items[--reader->pushed.count];
         else if (token->kind == TOKEN_NUMBER)
-            reader->packing = (unsigned)strtoul(token->text, NULL, 0);
+            reader->packing = (unsigned)strtoul(token->text, nullptr, 0);
     }
     if (is_pack)
         PC_PUSH(cx, reader->p->source->packings, (struct packing){reader->end, reader->packing});
@@ -127,7 +127,7 @@ static void read_tokens(struct reader *reader, const struct tokens *tokens)
             continue;
         }
         const struct spelling *word =
-            token->kind == TOKEN_NAME ? pc_map_get(&reader->words, token->text) : NULL;
+            token->kind == TOKEN_NAME ? pc_map_get(&reader->words, token->text) : nullptr;
         struct lexeme lexeme = {token->text, token->at, token->kind,
                                 word ? word->keyword : KEY_NONE, token->doubt};
         if (token->kind == TOKEN_END || token->kind == TOKEN_PRAGMA_END)

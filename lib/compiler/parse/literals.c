@@ -2,9 +2,10 @@
 #include "parser.h"
 
 #include <locale.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
-static _Noreturn void bad_number(struct parser *p, const struct lexeme *number)
+[[noreturn]] static void bad_number(struct parser *p, const struct lexeme *number)
 {
     pc_raise(p,
              pc_failure(p, FAILURE_SYNTAX, number->at, "'%s' is not a valid number", number->text));
@@ -28,9 +29,8 @@ static struct expr *parse_integer(struct parser *p, const struct lexeme *number,
     const char *digits = text;
     uint64_t value = 0;
     for (; pc_digit_value(*text) < base; text++) {
-        if (value > (UINT64_MAX - pc_digit_value(*text)) / base)
+        if (ckd_mul(&value, value, base) || ckd_add(&value, value, pc_digit_value(*text)))
             INVALID(p, number->at, "'%s' does not fit in 64 bits", number->text);
-        value = value * base + pc_digit_value(*text);
     }
     unsigned unsigneds = 0, longs = 0;
     for (const char *letter = text; *letter; letter++) {
@@ -53,9 +53,9 @@ static struct expr *parse_real(struct parser *p, const struct lexeme *number, co
     if (point)
         text = pc_format(p->cx, "%.*s%s%s", (int)(point - text), text, localeconv()->decimal_point,
                          point + 1);
-    char *suffix = NULL;
+    char *suffix = nullptr;
     double wide = strtod(text, &suffix);
-    float narrow = strtof(text, NULL);
+    float narrow = strtof(text, nullptr);
     if (suffix[0] && !suffix[1] && strchr("lLhH", suffix[0]))
         UNSUPPORTED(p, number->at, "'%s', a literal of type half or long double", number->text);
     if (suffix[0] && (suffix[1] || !strchr("fF", suffix[0])))
@@ -83,7 +83,7 @@ static struct expr *parse_number(struct parser *p)
 
 struct text pc_string_bytes(struct parser *p, const char *quoted, struct place at)
 {
-    struct text bytes = {0};
+    struct text bytes = {};
     pc_append(p->cx, &bytes, "");
     if (*quoted != '"' && *quoted != '\'')
         UNSUPPORTED(p, at, "a wide or raw literal");
@@ -99,7 +99,7 @@ struct text pc_string_bytes(struct parser *p, const char *quoted, struct place a
 
 struct expr *pc_string_literal(struct parser *p, struct text bytes, struct place at)
 {
-    struct text quoted = {0};
+    struct text quoted = {};
     pc_append(p->cx, &quoted, "\"");
     for (size_t i = 0; i < bytes.length; i++) {
         char c = bytes.chars[i];
@@ -131,7 +131,7 @@ struct expr *pc_parse_literal(struct parser *p)
         struct expr *character = pc_integer_at(p, &pc_char, (unsigned char)bytes.chars[0], at);
         return is_cuda(p) ? character : pc_promote_integer(p, character);
     }
-    struct text whole = {0};
+    struct text whole = {};
     while (p->next->kind == TOKEN_STRING) {
         struct text part = pc_string_bytes(p, p->next++->text, at);
         pc_append_bytes(p->cx, &whole, part.chars, part.length);

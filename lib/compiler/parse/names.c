@@ -11,8 +11,8 @@ bool pc_starts_name(const struct lexeme *next)
 
 struct symbol *pc_named_type(const struct name_use *use)
 {
-    struct symbol *symbol = use->symbols.count ? use->symbols.items[0] : NULL;
-    return symbol && (symbol->kind == SYMBOL_TYPE || symbol->kind == SYMBOL_TAG) ? symbol : NULL;
+    struct symbol *symbol = use->symbols.count ? use->symbols.items[0] : nullptr;
+    return symbol && (symbol->kind == SYMBOL_TYPE || symbol->kind == SYMBOL_TAG) ? symbol : nullptr;
 }
 
 static struct scope *named_scope(struct parser *p, const struct name_use *use)
@@ -40,7 +40,7 @@ static struct pattern *named_template(const struct symbol *symbol)
 {
     if (symbol->kind == SYMBOL_TAG && class_of(symbol->type))
         return class_of(symbol->type)->pattern;
-    return symbol->kind == SYMBOL_TEMPLATE ? symbol->pattern : NULL;
+    return symbol->kind == SYMBOL_TEMPLATE ? symbol->pattern : nullptr;
 }
 
 static struct name_use parse_component(struct parser *p, struct scope *qualifier)
@@ -69,7 +69,7 @@ static struct name_use parse_component(struct parser *p, struct scope *qualifier
 static struct scope *parse_root(struct parser *p)
 {
     if (p->next->keyword != KEY_DECLTYPE)
-        return take(p, "::") ? p->source->global : NULL;
+        return take(p, "::") ? p->source->global : nullptr;
     const struct type *type = pc_parse_decltype(p);
     if (!type->record)
         INVALID(p, p->next->at, "'%s' is not a class", pc_show_type(p, type));
@@ -96,7 +96,7 @@ struct name_use pc_parse_name(struct parser *p)
 
 struct scope *pc_parse_qualifier(struct parser *p, const struct lexeme *name)
 {
-    struct scope *scope = take(p, "::") ? p->source->global : NULL;
+    struct scope *scope = take(p, "::") ? p->source->global : nullptr;
     while (p->next < name) {
         struct name_use use = parse_component(p, scope);
         pc_expect(p, "::");

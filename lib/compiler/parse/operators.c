@@ -65,8 +65,8 @@ static bool suits(enum operator_kind op, const struct expr *operand)
     return needs_integer ? is_integral(type) : is_arithmetic(type);
 }
 
-static _Noreturn void bad_operands(struct parser *p, const char *text, const struct expr *left,
-                                   const struct expr *right)
+[[noreturn]] static void bad_operands(struct parser *p, const char *text, const struct expr *left,
+                                      const struct expr *right)
 {
     if (!right)
         INVALID(p, left->at, "'%s' cannot be applied to '%s'", text, pc_show_type(p, left->type));
@@ -105,14 +105,14 @@ static struct expr *step(struct parser *p, enum operator_kind op, struct expr *o
     if (is_pointer(operand))
         require_steppable(p, operand);
     else if (!suits(op, operand))
-        bad_operands(p, pc_operator_texts[op], operand, NULL);
+        bad_operands(p, pc_operator_texts[op], operand, nullptr);
     return pc_unary(p->cx, op, pc_unqualified(p->cx, operand->type), operand);
 }
 
 /* OP_ADD is the unary plus. */
 struct expr *pc_apply_unary(struct parser *p, enum operator_kind op, struct expr *operand)
 {
-    expr_list rest = {0};
+    expr_list rest = {};
     if (operand->type->record && (op == OP_POST_INCREMENT || op == OP_POST_DECREMENT))
         rest = pc_list_of(p, pc_integer(p->cx, &pc_int, 0));
     struct expr *call = pc_call_operator(p, pc_operator_texts[op], operand, rest);
@@ -137,7 +137,7 @@ struct expr *pc_apply_unary(struct parser *p, enum operator_kind op, struct expr
         return truth(p, pc_unary(p->cx, op, &pc_bool, pc_convert_to_bool(p, operand)));
     operand = pc_promote_integer(p, pc_as_operand(p, operand));
     if (op == OP_DEREFERENCE ? !is_pointer(operand) : !suits(op, operand))
-        bad_operands(p, pc_operator_texts[op], operand, NULL);
+        bad_operands(p, pc_operator_texts[op], operand, nullptr);
     if (op == OP_DEREFERENCE)
         return pc_pointee(p, operand);
     if (op == OP_ADD)
@@ -169,7 +169,7 @@ static const struct type *common_pointer(struct parser *p, struct expr *a, struc
 {
     if (!is_pointer(a) || !is_pointer(b) || pc_is_null(p, a) || pc_is_null(p, b)) {
         bool keeps_first = is_pointer(a) && pc_is_null(p, b);
-        return keeps_first ? a->type : is_pointer(b) && pc_is_null(p, a) ? b->type : NULL;
+        return keeps_first ? a->type : is_pointer(b) && pc_is_null(p, a) ? b->type : nullptr;
     }
     uint64_t qualifiers = pc_qualifiers(a->type->element) | pc_qualifiers(b->type->element);
     for (int side = 0; side < 2; side++) {
@@ -178,7 +178,7 @@ static const struct type *common_pointer(struct parser *p, struct expr *a, struc
         if (pc_conversion_rank(p, side ? a : b, type, false) != RANK_NONE)
             return type;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct expr *pointer_operation(struct parser *p, enum operator_kind op, struct expr *left,
@@ -216,7 +216,7 @@ struct expr *pc_apply_binary(struct parser *p, enum operator_kind op, struct exp
 {
     struct expr *call = left->type->record || right->type->record
                             ? pc_call_operator(p, pc_operator_texts[op], left, pc_list_of(p, right))
-                            : NULL;
+                            : nullptr;
     if (call)
         return call;
     if (op == OP_COMMA)
@@ -339,7 +339,7 @@ struct expr *pc_apply_conditional(struct parser *p, struct expr *condition, stru
 struct expr *pc_apply_index(struct parser *p, struct expr *base, struct expr *index)
 {
     struct expr *call =
-        class_of(base->type) ? pc_call_operator(p, "[]", base, pc_list_of(p, index)) : NULL;
+        class_of(base->type) ? pc_call_operator(p, "[]", base, pc_list_of(p, index)) : nullptr;
     if (call)
         return call;
     if (is_vector(base)) {

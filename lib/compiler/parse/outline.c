@@ -63,7 +63,7 @@ static void name_entry(struct skim *skim, struct shape shape)
     PC_PUSH(skim->p->cx, skim->names, shape.key);
     if (entry->name && entry->kind != ENTRY_FUNCTION)
         return;
-    entry->qualifier = shape.first == shape.last ? NULL : shape.first;
+    entry->qualifier = shape.first == shape.last ? nullptr : shape.first;
     entry->name = shape.last;
     entry->after_name = shape.after;
     entry->key = shape.key;
@@ -85,7 +85,7 @@ static void skim_tag(struct skim *skim)
     bool is_enum = p->next++->keyword == KEY_ENUM;
     bool is_scoped = is_enum && p->next->keyword == KEY_STRUCT;
     p->next = pc_skip_attributes(p->next + is_scoped);
-    struct shape shape = is_identifier(p->next) ? skim_name(p) : (struct shape){0};
+    struct shape shape = is_identifier(p->next) ? skim_name(p) : (struct shape){};
     p->next += is_cuda(p) && sees(p, "final");
     if (sees(p, ":"))
         while (!sees(p, "{") && !ends_entry(p))
@@ -121,7 +121,7 @@ static void skim_function(struct skim *skim, struct shape shape)
     if (!skim->has_type && is_identifier(shape.last))
         shape.key = pc_name(p->cx, CONSTRUCTOR_NAME);
     skim->entry->kind = ENTRY_FUNCTION;
-    skim->entry->body = NULL;
+    skim->entry->body = nullptr;
     skim->names.count = 0;
     name_entry(skim, shape);
     for (bool has_initializers = false; !ends_entry(p) && !starts_afresh(p->next); step(p)) {
@@ -299,9 +299,8 @@ static void outline_namespace(struct parser *p)
     outline_braces(p, inner);
 }
 
-static void parse_directive(struct parser *p, void *unused)
+static void parse_directive(struct parser *p, void *)
 {
-    (void)unused;
     pc_parse_declaration(p);
 }
 
@@ -312,7 +311,7 @@ static bool outline_structure(struct parser *p)
     if ((sees(p, "using") && spells(next + 1, "namespace")) ||
         (sees(p, "namespace") && spells(next + 2, "="))) {
         /* It may well name a namespace of the host's. */
-        pc_attempt(p, parse_directive, NULL);
+        pc_attempt(p, parse_directive, nullptr);
         skip_entry(p);
     } else if (spells(next + sees(p, "inline"), "namespace")) {
         outline_namespace(p);

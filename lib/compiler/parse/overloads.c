@@ -17,7 +17,7 @@ struct candidate {
 
 expr_list pc_list_of(struct parser *p, struct expr *expr)
 {
-    expr_list list = {0};
+    expr_list list = {};
     PC_PUSH(p->cx, list, expr);
     return list;
 }
@@ -38,15 +38,15 @@ static struct routine *routine_for(struct parser *p, const struct symbol *symbol
     if (symbol->kind == SYMBOL_FUNCTION && symbol->routine->generic)
         return pc_instantiate_lambda(p, symbol->routine, call->arguments);
     if (symbol->kind == SYMBOL_FUNCTION)
-        return call->callee.has_arguments ? NULL : symbol->routine;
+        return call->callee.has_arguments ? nullptr : symbol->routine;
     if (symbol->kind != SYMBOL_FUNCTION_TEMPLATE)
-        return NULL;
+        return nullptr;
     struct pattern *pattern = symbol->pattern;
     bool is_member = pattern->home->owner && !pc_is_friend(symbol);
     argument_list deduced;
     if (!pc_deduce_from_call(p, pattern, call->callee.arguments, arguments_for(p, call, is_member),
                              &deduced))
-        return NULL;
+        return nullptr;
     *generality = pc_generality(deduced);
     return pc_instantiate_function(p, pattern, deduced);
 }
@@ -54,7 +54,7 @@ static struct routine *routine_for(struct parser *p, const struct symbol *symbol
 static struct fit fit_object(struct parser *p, const struct routine *routine, struct expr *object)
 {
     if (!routine->owner)
-        return (struct fit){RANK_EXACT, NULL};
+        return (struct fit){RANK_EXACT, nullptr};
     bool loses_qualifiers = pc_qualifiers(object->type) & ~pc_qualifiers(routine->self);
     return (struct fit){loses_qualifiers ? RANK_NONE : RANK_EXACT,
                         pc_reference_to(p, routine->self, false)};
@@ -159,8 +159,8 @@ static void check_unread(struct parser *p, const struct call *call, bool is_exac
 
 struct choice pc_choose_overload(struct parser *p, const struct call *call)
 {
-    PC_LIST(struct candidate) viable = {0};
-    size_t count = call->arguments.count + (call->object != NULL);
+    PC_LIST(struct candidate) viable = {};
+    size_t count = call->arguments.count + (call->object != nullptr);
     pc_descend(p);
     PC_EACH (symbol, call->callee.symbols) {
         struct candidate candidate = {.is_from_prelude = pc_from_prelude((*symbol)->position)};
@@ -170,7 +170,7 @@ struct choice pc_choose_overload(struct parser *p, const struct call *call)
     }
     p->depth--;
     if (!viable.count)
-        return (struct choice){0};
+        return (struct choice){};
     const struct candidate *best = viable.items;
     PC_EACH (other, viable)
         if (is_better(p, other, best, count))
@@ -195,7 +195,7 @@ struct routine *pc_overload_like(struct parser *p, struct name_use name,
     return chosen && pc_same_signature(chosen, model) &&
                    (pc_holds_auto(chosen->result) || pc_identical(chosen->result, model->result))
                ? chosen
-               : NULL;
+               : nullptr;
 }
 
 static struct expr *default_argument(struct parser *p, const struct parameter *parameter)
@@ -224,7 +224,7 @@ static struct expr *with_value_first(struct parser *p, struct expr *call)
     if (is_named || (!pc_may_change_variables(target) && !pc_may_change_variables(value)))
         return call;
     struct expr *held = pc_new_temporary(p, value->type, value->at);
-    call->operands.items[1] = pc_copy_expr(p->cx, held, NULL);
+    call->operands.items[1] = pc_copy_expr(p->cx, held, nullptr);
     return pc_sequence(p, pc_assign(p->cx, held, value), call);
 }
 
@@ -254,7 +254,7 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
     expr->function = &routine->function;
     if (routine->owner)
         expr->operands =
-            pc_list_of(p, routine->is_constructor ? NULL : object_pointer(p, routine, call));
+            pc_list_of(p, routine->is_constructor ? nullptr : object_pointer(p, routine, call));
     expr_list arguments = arguments_for(p, call, routine->owner);
     pc_descend(p);
     for (size_t i = 0; i < routine->parameters.count; i++) {
@@ -275,7 +275,7 @@ struct expr *pc_build_call(struct parser *p, struct routine *routine, const stru
 
 void pc_no_overload(struct parser *p, const struct call *call, struct choice choice)
 {
-    struct text types = {0};
+    struct text types = {};
     pc_append(p->cx, &types, "");
     PC_EACH (argument, call->arguments)
         pc_appendf(p->cx, &types, "%s%s", types.length ? ", " : "",
@@ -302,10 +302,10 @@ static bool may_be_builtin(struct parser *p, const struct call *call)
 
 static struct expr *call_builtin(struct parser *p, const struct call *call)
 {
-    expr_list operands = {0};
+    expr_list operands = {};
     PC_EACH (argument, call->arguments) {
         if ((*argument)->type == &pc_braces_type)
-            return NULL;
+            return nullptr;
         struct expr *operand = pc_as_operand(p, *argument);
         PC_PUSH(p->cx, operands, operand);
     }
@@ -324,17 +324,17 @@ static struct expr *builtin_instead(struct parser *p, const struct call *call, s
     bool is_from_prelude = routine->function.at.file == pc_prelude_file;
     /* After `using namespace std`, a plain max is still CUDA's own, which is no template. */
     if (is_from_prelude && routine->pattern)
-        return call->callee.qualifier == p->source->std ? NULL : call_builtin(p, call);
+        return call->callee.qualifier == p->source->std ? nullptr : call_builtin(p, call);
     /* In C, or from inside a namespace, a function hides the builtin instead of overloading it. */
     const struct scope *home = routine->pattern ? routine->pattern->home : routine->scope->parent;
     if (!is_cuda(p) || (!is_from_prelude && home != p->source->global) ||
         (choice.is_exact && !routine->pattern))
-        return NULL;
+        return nullptr;
     /* A template that fits exactly loses only to a builtin that does too. */
     struct expr *result = call_builtin(p, call);
     PC_EACH (argument, call->arguments)
         if (result && choice.is_exact && !pc_alike((*argument)->type, result->type))
-            return NULL;
+            return nullptr;
     return result;
 }
 
@@ -346,7 +346,7 @@ struct expr *pc_resolve_call(struct parser *p, struct call *call)
     if (!call->callee.symbols.count && !has_builtin)
         pc_unknown_name(p, &call->callee);
     struct choice choice = pc_choose_overload(p, call);
-    struct expr *result = has_builtin ? builtin_instead(p, call, choice) : NULL;
+    struct expr *result = has_builtin ? builtin_instead(p, call, choice) : nullptr;
     if (result)
         return result;
     if (!choice.routine)
@@ -356,8 +356,8 @@ struct expr *pc_resolve_call(struct parser *p, struct call *call)
 
 static symbol_list operator_candidates(struct parser *p, const char *name, const struct type *first)
 {
-    symbol_list candidates = {0};
-    symbol_list members = {0};
+    symbol_list candidates = {};
+    symbol_list members = {};
     if (class_of(first))
         members = pc_find_in(p, scope_of(first), name, LOOKUP_ANY);
     PC_EACH (symbol, members)
@@ -379,7 +379,7 @@ struct expr *pc_call_operator(struct parser *p, const char *spelling, struct exp
 {
     const struct type *second = rest.count ? rest.items[0]->type : first->type;
     if (!is_cuda(p) || (!first->type->record && !second->record))
-        return NULL;
+        return nullptr;
     struct call call = {.object = first, .object_is_operand = true, .arguments = rest};
     call.callee.text = pc_name(p->cx, pc_format(p->cx, "operator%s", spelling));
     call.callee.at = first->at;
@@ -390,5 +390,5 @@ struct expr *pc_call_operator(struct parser *p, const char *spelling, struct exp
     struct choice choice = pc_choose_overload(p, &call);
     if (choice.is_ambiguous)
         pc_no_overload(p, &call, choice);
-    return choice.routine ? pc_build_call(p, choice.routine, &call) : NULL;
+    return choice.routine ? pc_build_call(p, choice.routine, &call) : nullptr;
 }

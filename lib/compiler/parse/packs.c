@@ -6,18 +6,18 @@ const struct lexeme *pc_find_ellipsis(const struct lexeme *next, const struct le
     for (bool may_have_angles = true; next < end; next = pc_skip_term(next, &may_have_angles))
         if (spells(next, "...") && !spells(next - 1, "sizeof"))
             return next;
-    return NULL;
+    return nullptr;
 }
 
 const struct lexeme *pc_fold_ellipsis(const struct lexeme *open)
 {
     const struct lexeme *dots =
-        spells(open, "(") ? pc_find_ellipsis(open + 1, pc_skip_group(open)) : NULL;
+        spells(open, "(") ? pc_find_ellipsis(open + 1, pc_skip_group(open)) : nullptr;
     if (!dots || dots[-1].kind != TOKEN_PUNCTUATION)
-        return NULL;
+        return nullptr;
     bool follows_operand =
         strchr(")]}", dots[-1].text[0]) || spells(dots - 1, "++") || spells(dots - 1, "--");
-    return follows_operand ? NULL : dots;
+    return follows_operand ? nullptr : dots;
 }
 
 const symbol_list *pc_pack_named(const struct parser *p, const char *name)
@@ -25,9 +25,9 @@ const symbol_list *pc_pack_named(const struct parser *p, const char *name)
     for (struct scope *scope = p->scope; scope; scope = scope->parent) {
         symbol_list found = pc_declared(scope, name);
         if (found.count)
-            return found.items[0]->kind == SYMBOL_PACK ? found.items[0]->elements : NULL;
+            return found.items[0]->kind == SYMBOL_PACK ? found.items[0]->elements : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct symbol *pc_current_element(const struct parser *p, struct symbol *pack)
@@ -46,13 +46,13 @@ static const symbol_list *find_pack(struct parser *p, const struct lexeme *next,
 static const symbol_list *find_pack_in_group(struct parser *p, const struct lexeme *open,
                                              const struct lexeme *close)
 {
-    const symbol_list *pack = NULL;
+    const symbol_list *pack = nullptr;
     if (spells(open - 1, "...") || pc_fold_ellipsis(open))
-        return NULL;
+        return nullptr;
     pc_descend(p);
     for (const struct lexeme *item = open + 1, *end; !pack && item < close; item = end + 1) {
         end = pc_skip_item(item, spells(open, "<"));
-        pack = spells(end - 1, "...") ? NULL : find_pack(p, item, end);
+        pack = spells(end - 1, "...") ? nullptr : find_pack(p, item, end);
     }
     p->depth--;
     return pack;
@@ -62,7 +62,7 @@ static const symbol_list *find_pack_in_group(struct parser *p, const struct lexe
 static const symbol_list *find_pack(struct parser *p, const struct lexeme *next,
                                     const struct lexeme *end)
 {
-    const symbol_list *pack = NULL;
+    const symbol_list *pack = nullptr;
     bool may_have_angles = true;
     for (const struct lexeme *after; !pack && next < end; next = after) {
         after = pc_skip_term(next, &may_have_angles);
@@ -102,7 +102,7 @@ void pc_parse_item(struct parser *p, parse_action *parse, void *list)
 
 argument_list pc_flattened(struct parser *p, argument_list arguments)
 {
-    argument_list flat = {0};
+    argument_list flat = {};
     PC_EACH (argument, arguments)
         for (size_t i = 0; i < (argument->pack ? argument->pack->count : 1); i++)
             PC_PUSH(p->cx, flat, argument->pack ? argument->pack->items[i] : *argument);

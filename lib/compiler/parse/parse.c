@@ -118,10 +118,10 @@ static const char *why_none(const struct parser *p)
     return "none";
 }
 
-static _Noreturn void no_such_kernel(struct parser *p)
+[[noreturn]] static void no_such_kernel(struct parser *p)
 {
     enum { MAX_LISTED_BYTES = 400 };
-    struct text list = {0};
+    struct text list = {};
     PC_EACH (entry, p->source->kernels) {
         bool is_full = list.length > MAX_LISTED_BYTES;
         pc_appendf(p->cx, &list, "%s%s", list.length ? ", " : "",
@@ -129,7 +129,7 @@ static _Noreturn void no_such_kernel(struct parser *p)
         if (is_full)
             break;
     }
-    pc_reject(p->cx, (struct place){0}, "there is no kernel '%s'; the source has %s",
+    pc_reject(p->cx, (struct place){}, "there is no kernel '%s'; the source has %s",
               p->cx->request->kernel, list.length ? list.chars : why_none(p));
 }
 
@@ -158,15 +158,15 @@ static struct routine *kernel_for(struct parser *p, const struct symbol *symbol,
         return has_keyword(symbol->routine->keywords, KEY_KERNEL) && symbol->routine->body &&
                        !use->has_arguments
                    ? symbol->routine
-                   : NULL;
+                   : nullptr;
     if (symbol->kind != SYMBOL_FUNCTION_TEMPLATE ||
         !has_keyword(symbol->pattern->entry->keywords, KEY_KERNEL))
-        return NULL;
+        return nullptr;
     return pc_instantiate_function(p, symbol->pattern, use->arguments);
 }
 
 /* Why a kernel that the outline saw under this name is not among the candidates. */
-static _Noreturn void explain_absence(struct parser *p, const struct name_use *use)
+[[noreturn]] static void explain_absence(struct parser *p, const struct name_use *use)
 {
     PC_EACH (entry, p->source->kernels) {
         if ((*entry)->key != use->text || !use->symbols.count)
@@ -176,7 +176,7 @@ static _Noreturn void explain_absence(struct parser *p, const struct name_use *u
     }
     PC_EACH (symbol, use->symbols) {
         const struct pattern *pattern =
-            (*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE ? (*symbol)->pattern : NULL;
+            (*symbol)->kind == SYMBOL_FUNCTION_TEMPLATE ? (*symbol)->pattern : nullptr;
         if (pattern && pattern->mismatch)
             pc_reject(p->cx, pattern->entry->name->at,
                       "'%s' does not give this template the arguments that it needs, as in "
@@ -189,7 +189,7 @@ static _Noreturn void explain_absence(struct parser *p, const struct name_use *u
 /* A kernel's namespace may be left out when no other has a kernel of that name. */
 static struct scope *kernel_scope(struct parser *p)
 {
-    struct scope *only = NULL;
+    struct scope *only = nullptr;
     PC_EACH (entry, p->source->kernels) {
         if ((*entry)->key != p->next->text || (*entry)->scope->owner)
             continue;
@@ -202,13 +202,13 @@ static struct scope *kernel_scope(struct parser *p)
 
 static struct routine *find_kernel(struct parser *p)
 {
-    struct kernel_name name = {0};
+    struct kernel_name name = {};
     p->next = p->source->kernel_name;
     p->scope = kernel_scope(p);
     const struct failure *failure = pc_attempt(p, parse_kernel_name, &name);
     if (failure && failure->kind != FAILURE_SYNTAX && strpbrk(p->cx->request->kernel, "<("))
         pc_raise(p, failure);
-    struct routine *kernel = NULL;
+    struct routine *kernel = nullptr;
     PC_EACH (symbol, name.use.symbols) {
         struct routine *routine = kernel_for(p, *symbol, &name.use);
         if (!routine || (name.model && !pc_same_signature(name.model, routine)))
@@ -240,7 +240,7 @@ static void parse_sizes(struct parser *p, const struct routine *kernel, const st
 static void declare_surroundings(struct parser *p)
 {
     struct source *source = p->source;
-    p->scope = source->global = pc_new_scope(p, SCOPE_NAMESPACE, NULL);
+    p->scope = source->global = pc_new_scope(p, SCOPE_NAMESPACE, nullptr);
     source->global->name = "";
     source->std = pc_new_scope(p, SCOPE_NAMESPACE, source->global);
     source->std->name = pc_name(p->cx, "std");

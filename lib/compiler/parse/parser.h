@@ -167,17 +167,17 @@ static inline bool has_keyword(uint64_t keywords, enum keyword keyword)
 
 static inline struct class_info *class_of(const struct type *type)
 {
-    return type->kind == TYPE_RECORD ? (struct class_info *)type->record : NULL;
+    return type->kind == TYPE_RECORD ? (struct class_info *)type->record : nullptr;
 }
 
 static inline struct class_info *enum_of(const struct type *type)
 {
-    return type->kind == TYPE_INTEGER ? (struct class_info *)type->record : NULL;
+    return type->kind == TYPE_INTEGER ? (struct class_info *)type->record : nullptr;
 }
 
 static inline struct signature *signature_of(const struct type *type)
 {
-    return type->record ? ((struct class_info *)type->record)->signature : NULL;
+    return type->record ? ((struct class_info *)type->record)->signature : nullptr;
 }
 
 static inline bool is_function_pointer(const struct type *type)
@@ -251,13 +251,14 @@ const struct lexeme *pc_skip_attributes(const struct lexeme *next);
 const char *pc_take_operator_name(struct parser *p);
 
 /* failures.c */
-_Noreturn void pc_raise(struct parser *p, const struct failure *failure);
+[[noreturn]] void pc_raise(struct parser *p, const struct failure *failure);
+[[gnu::format(gnu_printf, 4, 5)]]
 const struct failure *pc_failure(struct parser *p, enum failure_kind kind, struct place at,
-                                 const char *format, ...) PC_PRINTF(4, 5);
+                                 const char *format, ...);
 #define INVALID(p, at, ...) pc_raise(p, pc_failure(p, FAILURE_MEANING, at, __VA_ARGS__))
 #define UNSUPPORTED(p, at, ...) pc_raise(p, pc_failure(p, FAILURE_UNSUPPORTED, at, __VA_ARGS__))
-_Noreturn void pc_expected(struct parser *p, const char *what);
-_Noreturn void pc_unknown_name(struct parser *p, const struct name_use *use);
+[[noreturn]] void pc_expected(struct parser *p, const char *what);
+[[noreturn]] void pc_unknown_name(struct parser *p, const struct name_use *use);
 const char *pc_missing_headers(struct parser *p, bool only_quoted);
 /* Runs the action on a copy of the cursor. Gives its failure, or NULL. */
 const struct failure *pc_attempt(struct parser *p, parse_action *action, void *state);
@@ -494,7 +495,7 @@ struct routine *pc_overload_like(struct parser *p, struct name_use name,
 /* A template's prototype and its definition each offer the same function. */
 bool pc_same_function(const struct routine *a, const struct routine *b);
 struct expr *pc_build_call(struct parser *p, struct routine *routine, const struct call *call);
-_Noreturn void pc_no_overload(struct parser *p, const struct call *call, struct choice choice);
+[[noreturn]] void pc_no_overload(struct parser *p, const struct call *call, struct choice choice);
 struct expr *pc_resolve_call(struct parser *p, struct call *call);
 /* NULL if no operator of the user's applies. */
 struct expr *pc_call_operator(struct parser *p, const char *spelling, struct expr *first,

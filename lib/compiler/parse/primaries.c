@@ -65,11 +65,11 @@ static struct expr *parse_predefined(struct parser *p, const struct name_use *us
     if (!strcmp(use->text, "__builtin_offsetof"))
         return parse_offsetof(p, use->at);
     if (p->body && (!strcmp(use->text, "__func__") || !strcmp(use->text, "__FUNCTION__"))) {
-        struct text name = {0};
+        struct text name = {};
         pc_append(p->cx, &name, p->body->routine->function.name);
         return pc_string_literal(p, name, use->at);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct expr *parse_functional_cast(struct parser *p, const struct type *type)
@@ -104,7 +104,7 @@ static struct expr *parse_named(struct parser *p, struct name_use use)
             return predefined;
         if (!sees(p, "(") && !pc_is_builtin(p->cx, use.text))
             pc_unknown_name(p, &use);
-        return parse_call(p, use, NULL);
+        return parse_call(p, use, nullptr);
     }
     struct symbol *symbol = use.symbols.items[0];
     if (pc_named_type(&use))
@@ -112,7 +112,7 @@ static struct expr *parse_named(struct parser *p, struct name_use use)
     if (symbol->kind < SYMBOL_FUNCTION)
         return pc_symbol_value(p, symbol, use.at);
     const struct class_info *owner = symbol->home->owner;
-    return parse_call(p, use, owner ? pc_implied_object(p, owner) : NULL);
+    return parse_call(p, use, owner ? pc_implied_object(p, owner) : nullptr);
 }
 
 static struct expr *parse_named_cast(struct parser *p)
@@ -139,7 +139,7 @@ static struct expr *parse_keyword(struct parser *p)
         return parse_named_cast(p);
     if (!take(p, "this"))
         pc_expected(p, "an expression");
-    struct expr *self = pc_implied_object(p, NULL);
+    struct expr *self = pc_implied_object(p, nullptr);
     if (!self)
         INVALID(p, at, "'this' outside a method");
     return pc_take_address(p, self);
@@ -218,7 +218,7 @@ struct expr *pc_parse_member(struct parser *p, struct expr *object)
 
 static struct expr *follow_arrow(struct parser *p, struct expr *expr)
 {
-    for (struct expr *call; (call = pc_call_operator(p, "->", expr, (expr_list){0})); expr = call)
+    for (struct expr *call; (call = pc_call_operator(p, "->", expr, (expr_list){})); expr = call)
         pc_descend(p);
     expr = pc_decay(p, expr);
     if (expr->type->kind != TYPE_POINTER)

@@ -140,7 +140,7 @@ void pc_parse_entry(struct parser *p, struct entry *entry)
 symbol_list pc_declared(struct scope *scope, const char *name)
 {
     const struct binding *binding = pc_map_get(&scope->bindings, name);
-    return binding ? binding->symbols : (symbol_list){0};
+    return binding ? binding->symbols : (symbol_list){};
 }
 
 /* A member's specialisation comes last, so as to replace the template's own definition. */
@@ -156,7 +156,7 @@ symbol_list pc_all_declared(struct parser *p, struct scope *scope, const char *n
 {
     struct binding *binding = pc_map_get(&scope->bindings, name);
     if (!binding)
-        return (symbol_list){0};
+        return (symbol_list){};
     while (binding->entries_parsed < binding->entries.count) {
         struct entry *entry = binding->entries.items[binding->entries_parsed++];
         pc_parse_entry(p, entry);
@@ -198,7 +198,7 @@ static void search_scope(struct parser *p, struct scope *scope, struct search *s
     symbol_list symbols = pc_all_declared(p, scope, search->name);
     bool is_ordered = search->is_ordered && scope->kind != SCOPE_CLASS;
     size_t before = search->found.count;
-    struct symbol *single = NULL;
+    struct symbol *single = nullptr;
     PC_EACH (symbol, symbols) {
         if (!suits(p, *symbol, search) || (is_ordered && (*symbol)->position > p->next))
             continue;
@@ -248,9 +248,9 @@ static void add_nominated(struct parser *p, scope_list *scopes, const struct sco
 
 symbol_list pc_find_in(struct parser *p, struct scope *scope, const char *name, enum lookup lookup)
 {
-    struct search search = {name, lookup, true, true, {0}};
+    struct search search = {name, lookup, true, true, {}};
     search_scope(p, scope, &search);
-    scope_list nominated = {0};
+    scope_list nominated = {};
     if (!search.found.count)
         add_nominated(p, &nominated, scope);
     PC_EACH (other, nominated)
@@ -274,8 +274,8 @@ static bool encloses(const struct scope *outer, const struct scope *inner)
 
 symbol_list pc_find(struct parser *p, const char *name, enum lookup lookup)
 {
-    struct search search = {name, lookup, lookup != LOOKUP_TAG, lookup != LOOKUP_ANY, {0}};
-    scope_list nominated = {0};
+    struct search search = {name, lookup, lookup != LOOKUP_TAG, lookup != LOOKUP_ANY, {}};
+    scope_list nominated = {};
     for (struct scope *scope = p->scope; scope && !search.found.count; scope = scope->parent) {
         search_scope(p, scope, &search);
         add_nominated(p, &nominated, scope);
@@ -318,14 +318,14 @@ bool pc_is_friend(const struct symbol *symbol)
 /* Argument-dependent lookup. It also sees later declarations from a template, or of a friend. */
 void pc_find_by_arguments(struct parser *p, struct call *call)
 {
-    scope_list scopes = {0};
+    scope_list scopes = {};
     if (call->object_is_operand)
         add_associated(p, &scopes, call->object->type);
     PC_EACH (argument, call->arguments)
         add_associated(p, &scopes, (*argument)->type);
     symbol_list *found = &call->callee.symbols;
     found->capacity = found->count;
-    struct map seen = {0};
+    struct map seen = {};
     for (size_t i = 0; scopes.count && i < found->count; i++)
         pc_map_put(p->cx, &seen, found->items[i], found);
     bool is_befriended = false;

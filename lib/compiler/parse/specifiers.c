@@ -120,10 +120,10 @@ static const struct type *basic_type(struct parser *p, uint64_t words, unsigned 
 static const struct type *declared_type(struct parser *p)
 {
     if (!is_identifier(p->next) || !spells(p->next + 1, ")"))
-        return NULL;
+        return nullptr;
     symbol_list found = pc_find(p, p->next->text, LOOKUP_ANY);
     if (!found.count || found.items[0]->kind > SYMBOL_FIELD || found.items[0]->inner)
-        return NULL;
+        return nullptr;
     p->next++;
     return found.items[0]->type;
 }
@@ -178,7 +178,7 @@ static bool at_function_name(const struct parser *p)
 struct specifiers pc_parse_specifiers(struct parser *p)
 {
     const uint64_t basic_words = KEY_BIT(KEY_AUTO + 1) - 1;
-    struct specifiers specifiers = {0};
+    struct specifiers specifiers = {};
     unsigned longs = 0;
     pc_descend(p);
     for (;;) {

@@ -90,7 +90,7 @@ static void skip_statement(struct parser *p)
 static struct expr *parse_header(struct parser *p)
 {
     pc_expect(p, "(");
-    struct expr *value = NULL;
+    struct expr *value = nullptr;
     while (!value) {
         struct parser ahead = *p;
         if (is_cuda(p) && pc_try_type(&ahead)) {
@@ -98,14 +98,14 @@ static struct expr *parse_header(struct parser *p)
             struct declarator declarator = pc_parse_declarator(p, &specifiers);
             if (!declarator.name)
                 pc_expected(p, "a name");
-            struct symbol *symbol = pc_define_variable(p, &specifiers, declarator, NULL);
+            struct symbol *symbol = pc_define_variable(p, &specifiers, declarator, nullptr);
             value = pc_symbol_value(p, symbol, declarator.position->at);
         } else {
             value = pc_parse_expression(p);
         }
         if (is_cuda(p) && take(p, ";")) {
             pc_add_expr(p->cx, p->block, pc_convert_explicitly(p, value, &pc_void));
-            value = NULL;
+            value = nullptr;
         }
     }
     pc_expect(p, ")");
@@ -175,7 +175,7 @@ static void parse_case(struct parser *p)
     const struct lexeme *word = p->next++;
     if (!p->selection)
         INVALID(p, word->at, "'%s' outside a switch", word->text);
-    struct expr *value = NULL;
+    struct expr *value = nullptr;
     const char *key = word->text;
     if (spells(word, "case")) {
         value = pc_require_constant(p, pc_parse_conditional(p), "a case");
@@ -193,7 +193,7 @@ static void parse_case(struct parser *p)
 
 struct expr *pc_element_at(struct parser *p, struct expr *array, struct expr *index)
 {
-    return pc_apply_index(p, pc_copy_expr(p->cx, array, NULL), index);
+    return pc_apply_index(p, pc_copy_expr(p->cx, array, nullptr), index);
 }
 
 static struct expr *begin_counting(struct parser *p, struct stmt *loop, uint64_t count)
@@ -202,7 +202,7 @@ static struct expr *begin_counting(struct parser *p, struct stmt *loop, uint64_t
     const struct type *type = count <= INT32_MAX ? &pc_int : &pc_long;
     struct variable *counter = pc_private_variable(p->cx, "index", type);
     counter->at = at;
-    p->block = add(p, STMT_BLOCK, at, NULL);
+    p->block = add(p, STMT_BLOCK, at, nullptr);
     pc_add_declaration(p->cx, p->block, counter, pc_integer_at(p, type, 0, at));
     loop->expr = pc_binary(p->cx, OP_LESS, &pc_bool, pc_use(p->cx, counter),
                            pc_integer_at(p, type, count, at));
@@ -219,7 +219,7 @@ void pc_loop_over_elements(struct parser *p, struct expr **array, struct expr **
         struct expr *index = begin_counting(p, loop, (*array)->type->count);
         *array = pc_element_at(p, *array, index);
         if (other)
-            *other = pc_element_at(p, *other, pc_copy_expr(p->cx, index, NULL));
+            *other = pc_element_at(p, *other, pc_copy_expr(p->cx, index, nullptr));
     }
 }
 
@@ -244,7 +244,7 @@ static struct symbol *define_hidden(struct parser *p, const char *name, const st
                                     struct expr *value)
 {
     struct declarator declarator = {pc_format(p->cx, "%s", name), p->next - 1, type, SPACE_UNKNOWN};
-    return pc_define_variable(p, &(struct specifiers){0}, declarator, value);
+    return pc_define_variable(p, &(struct specifiers){}, declarator, value);
 }
 
 /* Calls begin or end: the range's method, or else a function that takes it. */
@@ -256,9 +256,9 @@ static struct expr *range_limit(struct parser *p, struct expr *range, const char
     struct call call = {.callee = {.text = pc_name(p->cx, name), .at = at}};
     call.callee.symbols = pc_find_in(p, scope_of(range->type), call.callee.text, LOOKUP_ANY);
     if (call.callee.symbols.count)
-        call.object = pc_copy_expr(p->cx, range, NULL);
+        call.object = pc_copy_expr(p->cx, range, nullptr);
     else
-        call.arguments = pc_list_of(p, pc_copy_expr(p->cx, range, NULL));
+        call.arguments = pc_list_of(p, pc_copy_expr(p->cx, range, nullptr));
     return pc_resolve_call(p, &call);
 }
 
@@ -297,7 +297,7 @@ static void parse_range_for(struct parser *p, struct stmt *loop)
     if (!declarator.name)
         pc_expected(p, "a name");
     pc_expect(p, ":");
-    struct expr *range = parse_range(p), *item = NULL;
+    struct expr *range = parse_range(p), *item = nullptr;
     struct parser inside = *p;
     if (range->type->kind == TYPE_ARRAY && range->type->count)
         item = pc_element_at(p, range, begin_counting(&inside, loop, range->type->count));
@@ -314,7 +314,7 @@ void pc_add_return(struct parser *p, struct place at, struct expr *value)
     bool is_void = value && value->type->kind == TYPE_VOID;
     if (is_void)
         add(p, STMT_EXPRESSION, at, value);
-    add(p, STMT_RETURN, at, is_void ? NULL : value);
+    add(p, STMT_RETURN, at, is_void ? nullptr : value);
 }
 
 static void return_from_body(struct parser *p, struct place at, struct expr *value)
@@ -418,7 +418,7 @@ static int parse_unroll_pragma(struct parser *p)
 static void parse_return(struct parser *p)
 {
     struct place at = p->next++->at;
-    struct expr *value = sees(p, ";")   ? NULL
+    struct expr *value = sees(p, ";")   ? nullptr
                          : sees(p, "{") ? pc_parse_braces(p)
                                         : pc_parse_expression(p);
     pc_expect(p, ";");
@@ -429,11 +429,11 @@ static void parse_jump(struct parser *p)
 {
     const struct lexeme *word = p->next++;
     if (spells(word, "goto")) {
-        struct stmt *jump = add(p, STMT_GOTO, word->at, NULL);
+        struct stmt *jump = add(p, STMT_GOTO, word->at, nullptr);
         jump->label = pc_label(p->cx, pc_expect_identifier(p));
         PC_PUSH(p->cx, p->body->jumps, jump);
     } else if (p->in_loop || (spells(word, "break") && p->selection)) {
-        add(p, spells(word, "break") ? STMT_BREAK : STMT_CONTINUE, word->at, NULL);
+        add(p, spells(word, "break") ? STMT_BREAK : STMT_CONTINUE, word->at, nullptr);
     } else {
         INVALID(p, word->at, "'%s' outside a loop", word->text);
     }
@@ -447,7 +447,7 @@ static void parse_label(struct parser *p)
         INVALID(p, name->at, "the label '%s' appears twice", name->text);
     struct label *label = pc_label(p->cx, name->text);
     pc_map_put(p->cx, &p->body->labels, name->text, label);
-    add(p, STMT_LABEL, name->at, NULL)->label = label;
+    add(p, STMT_LABEL, name->at, nullptr)->label = label;
     p->next += 2;
 }
 

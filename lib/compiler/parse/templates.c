@@ -14,7 +14,7 @@ static struct template_parameter parse_template_parameter(struct parser *p)
         pc_expected(p, "a template parameter");
     bool is_named = equals - first > 1 && is_identifier(equals - 1) && !spells(equals - 2, "::");
     bool is_pack = pc_find_ellipsis(first, equals);
-    const char *name = is_named ? equals[-1].text : NULL;
+    const char *name = is_named ? equals[-1].text : nullptr;
     for (const struct lexeme *word = first; !name && word < equals; word = pc_skip_one(word))
         if (spells(word, "(") && spells(word + 1, "*") && is_identifier(word + 2))
             name = word[2].text;
@@ -23,8 +23,8 @@ static struct template_parameter parse_template_parameter(struct parser *p)
                     equals - first == 1 + is_pack + is_named);
     p->next = end;
     return (struct template_parameter){.name = name,
-                                       .type = is_type ? NULL : first,
-                                       .fallback = equals < end ? equals + 1 : NULL,
+                                       .type = is_type ? nullptr : first,
+                                       .fallback = equals < end ? equals + 1 : nullptr,
                                        .is_pack = is_pack};
 }
 
@@ -117,7 +117,7 @@ static void parse_member_definition(struct parser *p, void *state)
             inner = bind_all(p, outer, owner->bound, scope);
         }
         header = pc_skip_angles(header);
-        header = spells(header, "template") ? header + 1 : NULL;
+        header = spells(header, "template") ? header + 1 : nullptr;
     }
     if (pc_parse_qualifier(p, p->entry->name) != scope)
         return;
@@ -149,9 +149,9 @@ void pc_parse_out_of_line(struct parser *p, struct entry *entry, struct scope *s
 static struct template_argument try_template_name(struct parser *p)
 {
     struct parser ahead = *p;
-    symbol_list found = pc_starts_name(p->next) ? pc_parse_name(&ahead).symbols : (symbol_list){0};
+    symbol_list found = pc_starts_name(p->next) ? pc_parse_name(&ahead).symbols : (symbol_list){};
     if (!found.count || found.items[0]->kind != SYMBOL_TEMPLATE)
-        return (struct template_argument){0};
+        return (struct template_argument){};
     p->next = ahead.next;
     return (struct template_argument){.type = &pc_template_type,
                                       .pattern = found.items[0]->pattern};
@@ -182,7 +182,7 @@ static void add_template_argument(struct parser *p, void *list)
 
 argument_list pc_parse_template_arguments(struct parser *p)
 {
-    argument_list arguments = {0};
+    argument_list arguments = {};
     pc_expect(p, "<");
     struct parser inside = *p;
     inside.in_angles = true;
@@ -241,7 +241,7 @@ static struct template_argument fit_argument(struct parser *p, struct scope *sco
 static struct template_argument take_argument(argument_list *left)
 {
     if (!left->count)
-        return (struct template_argument){0};
+        return (struct template_argument){};
     left->count--;
     return *left->items++;
 }
@@ -266,7 +266,7 @@ static argument_list fit_arguments(struct parser *p, const struct pattern *patte
                                    argument_list given, struct place at)
 {
     struct scope *scope = pc_new_scope(p, SCOPE_TEMPLATE, pattern->scope);
-    argument_list fitted = {0};
+    argument_list fitted = {};
     PC_EACH (parameter, pattern->parameters) {
         struct template_argument argument =
             parameter->is_pack ? fit_pack(p, scope, parameter, &given, at)
@@ -300,7 +300,7 @@ static struct symbol *known_instance(const struct pattern *pattern, argument_lis
         if (is_it)
             return instance->symbol;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct symbol *add_instance(struct parser *p, struct pattern *pattern,
@@ -382,7 +382,7 @@ static struct match best_match(struct parser *p, struct pattern *primary, argume
     struct match best = {.pattern = primary, .bound = arguments};
     bool is_tied = false;
     for (size_t i = 0; i < primary->others.count; i++) {
-        struct match match = {primary, primary->others.items[i], arguments, {0}, false};
+        struct match match = {primary, primary->others.items[i], arguments, {}, false};
         const struct entry *entry = match.pattern->entry;
         if (entry->kind == ENTRY_CLASS && !entry->body)
             continue;
@@ -481,7 +481,7 @@ static void substitute(struct parser *p, void *state)
 struct routine *pc_instantiate_function(struct parser *p, struct pattern *pattern,
                                         argument_list arguments)
 {
-    struct substitution job = {pattern, arguments, NULL};
+    struct substitution job = {pattern, arguments, nullptr};
     pattern->mismatch = pc_attempt(p, substitute, &job);
     check_substitution(p, pattern, pattern->mismatch);
     return job.routine;
@@ -504,8 +504,8 @@ static void match_function_specialization(struct parser *p, void *state)
     argument_list leading = pc_flattened(p, job->instance->arguments);
     leading.count = name.arguments.count < leading.count ? name.arguments.count : leading.count;
     const struct routine *own = pc_same_arguments(name.arguments, leading)
-                                    ? pc_instantiate_function(p, job->pattern, (argument_list){0})
-                                    : NULL;
+                                    ? pc_instantiate_function(p, job->pattern, (argument_list){})
+                                    : nullptr;
     if (!own)
         return;
     symbol_list symbols = pc_declared(job->pattern->home, entry->key);
@@ -521,7 +521,7 @@ static void match_function_specialization(struct parser *p, void *state)
 static const struct routine *specialized(struct parser *p, struct pattern *other,
                                          const struct routine *routine)
 {
-    struct specialization job = {other, routine, NULL};
+    struct specialization job = {other, routine, nullptr};
     check_substitution(p, other, pc_attempt(p, match_function_specialization, &job));
     return job.definition;
 }
@@ -530,7 +530,7 @@ static const struct routine *specialized(struct parser *p, struct pattern *other
 void pc_find_template_body(struct parser *p, struct routine *routine)
 {
     PC_EACH (other, routine->pattern->others) {
-        const struct routine *definition = NULL;
+        const struct routine *definition = nullptr;
         if (!(*other)->entry->body)
             continue;
         if (!(*other)->parameters.count)

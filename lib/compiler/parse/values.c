@@ -68,7 +68,7 @@ struct expr *pc_new_temporary(struct parser *p, const struct type *type, struct 
         pc_private_variable(p->cx, "temporary", pc_unqualified(p->cx, type));
     variable->at = at;
     pc_map_put(p->cx, &p->source->temporaries, variable, variable);
-    pc_add_declaration(p->cx, p->block, variable, NULL);
+    pc_add_declaration(p->cx, p->block, variable, nullptr);
     return pc_use_at(p, variable, at);
 }
 
@@ -87,7 +87,7 @@ struct expr *pc_sequence(struct parser *p, struct expr *first, struct expr *seco
 
 struct expr *pc_filled(struct parser *p, struct expr *fill, struct expr *temporary)
 {
-    struct expr *result = pc_sequence(p, fill, pc_copy_expr(p->cx, temporary, NULL));
+    struct expr *result = pc_sequence(p, fill, pc_copy_expr(p->cx, temporary, nullptr));
     result->is_implicit = true;
     return result;
 }
@@ -131,10 +131,10 @@ static struct expr *address_of_update(struct parser *p, struct expr *update)
 {
     struct expr *target = update->operands.items[0];
     if (target->kind == EXPR_VARIABLE)
-        return pc_sequence(p, update, pc_take_address(p, pc_copy_expr(p->cx, target, NULL)));
+        return pc_sequence(p, update, pc_take_address(p, pc_copy_expr(p->cx, target, nullptr)));
     struct expr *address = pc_take_address(p, target);
     struct expr *pointer = pc_new_temporary(p, address->type, update->at);
-    update = pc_copy_expr(p->cx, update, NULL);
+    update = pc_copy_expr(p->cx, update, nullptr);
     update->operands.items[0] = pc_pointee(p, pc_assign(p->cx, pointer, address));
     return pc_filled(p, update, pointer);
 }
@@ -245,14 +245,14 @@ struct expr *pc_select_field(struct parser *p, struct expr *object, const struct
 struct expr *pc_implied_object(struct parser *p, const struct class_info *owner)
 {
     if (!p->body || !p->body->routine->owner)
-        return NULL;
+        return nullptr;
     struct expr *self =
         pc_pointee(p, pc_use_at(p, p->body->routine->function.parameters.items[0], p->next[-1].at));
     if (owner && pc_base_distance(p, self->type, owner->type) >= 0)
         return self;
     if (class_of(self->type)->captured_this)
         self = pc_select_field(p, self, class_of(self->type)->captured_this);
-    return !owner || pc_base_distance(p, self->type, owner->type) >= 0 ? self : NULL;
+    return !owner || pc_base_distance(p, self->type, owner->type) >= 0 ? self : nullptr;
 }
 
 static struct expr *variable_value(struct parser *p, const struct symbol *symbol, struct place at)
@@ -277,7 +277,7 @@ static bool is_within_reach(const struct parser *p, const struct symbol *symbol)
 struct expr *pc_symbol_value(struct parser *p, struct symbol *symbol, struct place at)
 {
     if (symbol->value) {
-        struct expr *literal = pc_copy_expr(p->cx, symbol->value, NULL);
+        struct expr *literal = pc_copy_expr(p->cx, symbol->value, nullptr);
         literal->at = at;
         if (symbol->kind == SYMBOL_VARIABLE && is_within_reach(p, symbol))
             pc_map_put(p->cx, &p->source->folded, literal, symbol);
@@ -299,6 +299,6 @@ struct expr *pc_symbol_value(struct parser *p, struct symbol *symbol, struct pla
 
 struct expr *pc_unfolded(struct parser *p, struct expr *expr)
 {
-    const struct symbol *symbol = is_literal(expr) ? pc_map_get(&p->source->folded, expr) : NULL;
+    const struct symbol *symbol = is_literal(expr) ? pc_map_get(&p->source->folded, expr) : nullptr;
     return symbol ? variable_value(p, symbol, expr->at) : expr;
 }

@@ -77,7 +77,7 @@ static void include_cub_class(struct headers *h, const char *name)
     const char *scope = !strncmp(name, "Block", 5) ? "block" : "warp";
     if (strncmp(name, "Block", 5) != 0 && strncmp(name, "Warp", 4) != 0)
         return;
-    struct text header = {0};
+    struct text header = {};
     pc_appendf(h->cx, &header, "cub/%s/%s", scope, scope);
     for (name += strlen(scope); *name; name++)
         pc_appendf(h->cx, &header, "%s%c", isupper((unsigned char)*name) ? "_" : "",

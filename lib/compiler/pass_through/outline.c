@@ -121,7 +121,7 @@ static const struct token *read_step(struct declaration *d, struct words *words,
 static struct declaration *read_declaration(struct context *cx, const struct token *start)
 {
     struct declaration *d = PC_NEW(cx, struct declaration);
-    struct words words = {0};
+    struct words words = {};
     const struct token *token = start;
     for (bool is_over = false; !is_over && (token == start || !ends_scope(token));) {
         const struct token *step = token;
@@ -184,13 +184,13 @@ static void declare_names(struct outline *o, struct declaration *d, struct span 
 static const struct token *after_opening(const struct token *token)
 {
     if (pc_token_is(token, "extern") && token[1].kind == TOKEN_STRING)
-        return pc_token_is(token + 2, "{") ? token + 3 : NULL;
+        return pc_token_is(token + 2, "{") ? token + 3 : nullptr;
     token += pc_token_is(token, "inline");
     if (!pc_token_is(token, "namespace"))
-        return NULL;
+        return nullptr;
     while (token->kind == TOKEN_NAME || pc_token_is(token, "::"))
         token++;
-    return pc_token_is(token, "{") ? token + 1 : NULL;
+    return pc_token_is(token, "{") ? token + 1 : nullptr;
 }
 
 static bool is_known_namespace(const struct outline *o, const struct token *name)
@@ -243,7 +243,7 @@ static struct declaration *read_scope_mark(struct outline *o, const struct token
 
 static void read_file(struct outline *o, const struct token *token)
 {
-    PC_LIST(bool) scopes = {0}; /* for each open brace, whether a namespace is open inside it */
+    PC_LIST(bool) scopes = {}; /* for each open brace, whether a namespace is open inside it */
     while (token->at.file == pc_prelude_file && token->kind != TOKEN_END)
         token++;
     while (token->kind != TOKEN_END) {
@@ -306,7 +306,7 @@ static void reach(struct outline *o, const char *name, bool wants_kernels, token
 
 static void gather_kept(struct outline *o, const struct token *end)
 {
-    PC_LIST(size_t) kernel_starts = {0};
+    PC_LIST(size_t) kernel_starts = {};
     PC_EACH (d, o->declarations) {
         if ((*d)->is_kept && (*d)->is_kernel && (*d)->parameters)
             PC_PUSH(o->cx, kernel_starts, o->kept.count);
@@ -321,7 +321,7 @@ static void gather_kept(struct outline *o, const struct token *end)
 static bool is_device_variable(const struct outline *o, const char *name)
 {
     const declaration_list *list = pc_map_get(&o->declarers, name);
-    const struct declaration *d = list ? list->items[0] : NULL;
+    const struct declaration *d = list ? list->items[0] : nullptr;
     return d && d->is_for_device && !d->parameters && !d->is_in_namespace;
 }
 
@@ -332,7 +332,7 @@ struct outline *pc_outline(struct context *cx, const struct tokens *tokens, cons
     o->cx = cx;
     read_file(o, tokens->list.items);
 
-    token_list pending = {0};
+    token_list pending = {};
     pc_add_span(cx, &pending, (struct span){wanted->items, wanted->items + wanted->count});
     PC_EACH (d, o->declarations)
         if ((*d)->is_kept)

@@ -43,7 +43,7 @@ static void end_line(struct passing *out)
 {
     if (out->previous)
         pc_end_line(&out->p, "");
-    out->previous = NULL;
+    out->previous = nullptr;
 }
 
 static bool is_index(const struct token *token)
@@ -109,7 +109,7 @@ static struct span scope_of(const struct token *name, const struct token *bracke
 static void find_users_own(struct passing *out, const token_list *tokens)
 {
     struct context *cx = out->p.cx;
-    PC_LIST(const struct token *) open = {0};
+    PC_LIST(const struct token *) open = {};
     for (const struct token *token = tokens->items + 1; token->kind != TOKEN_END; token++) {
         if (pc_token_is_one_of(token, " ( { "))
             PC_PUSH(cx, open, token);
@@ -149,7 +149,7 @@ static void print_gated_kernel(struct passing *out, const struct declaration *ke
 static const char *print_source(const struct outline *outline, const struct tokens *tokens,
                                 bool is_cut)
 {
-    struct text text = {0};
+    struct text text = {};
     struct passing out = {.p = {.cx = outline->cx, .is_cuda = true, .out = &text}};
     if (is_cut) {
         pc_put(&out.p, pc_preamble(outline->cx, &(struct preamble){.is_cut = true}));
@@ -218,9 +218,9 @@ void pc_pass_through(struct context *cx, const struct tokens *tokens, pc_status 
     program->is_cut = !request->whole_launch;
     program->text = print_source(outline, tokens, program->is_cut);
     program->name_expression = pc_name(cx, request->kernel);
-    program->slice_symbol = program->is_cut ? "pc_launched" : NULL;
+    program->slice_symbol = program->is_cut ? "pc_launched" : nullptr;
     program->needs_cooperative_launch = obstacle.is_grid_sync;
-    program->suspected_error = refusal == PC_ERROR_COMPILE ? reason : NULL;
+    program->suspected_error = refusal == PC_ERROR_COMPILE ? reason : nullptr;
     program->has_32bit_ids = true;
     program->limitation =
         pc_format(cx, "%s, because NVRTC compiled it as it is (%s)",

@@ -13,7 +13,7 @@ static const char *const toolkit_values[] = {"half",  "__half",  "nv_bfloat16", 
 
 const struct token *pc_read_parameter(const struct token *start, struct span *parameter)
 {
-    const struct token *token = start, *value = NULL;
+    const struct token *token = start, *value = nullptr;
     while (token->kind != TOKEN_END && !pc_token_is_one_of(token, " , ) ")) {
         if (!value && pc_token_is(token, "="))
             value = token;
@@ -36,7 +36,7 @@ static const struct token *pointer_mark(struct span parameter)
     const struct token *token = parameter.start;
     while (token < parameter.end && !pc_token_is_one_of(token, " * [ "))
         token = pc_token_is(token, "<") ? pc_after_angles(token) : token + 1;
-    return token < parameter.end ? token : NULL;
+    return token < parameter.end ? token : nullptr;
 }
 
 static const char *pointer_name(struct span parameter, const struct token *mark)
@@ -54,7 +54,7 @@ static const char *pointer_name(struct span parameter, const struct token *mark)
 static token_list start_probe(const struct outline *o, const struct tokens *tokens)
 {
     struct context *cx = o->cx;
-    token_list probe = {0};
+    token_list probe = {};
     for (const struct token *token = tokens->list.items; token->at.file == pc_prelude_file; token++)
         PC_PUSH(cx, probe, *token);
     for (size_t i = 0; i < sizeof toolkit_values / sizeof *toolkit_values; i++) {
@@ -110,7 +110,7 @@ static struct tokens make_probe(const struct outline *o, const struct tokens *to
 
 static const char *pointer_type(struct context *cx, struct span parameter)
 {
-    struct text type = {0};
+    struct text type = {};
     const struct token *mark = pointer_mark(parameter);
     const struct token *end = pc_token_is(mark, "[") ? mark - 1 : mark;
     for (const struct token *token = parameter.start; token < end; token++)
@@ -160,7 +160,7 @@ static void read_variables(void *state)
 {
     struct search *search = state;
     struct context *cx = search->cx;
-    struct text kernel = {0};
+    struct text kernel = {};
     pc_append(cx, &kernel, "__global__ void pc_probe(const void *pc_at) {");
     for (size_t i = 0; i < search->count; i++)
         pc_appendf(cx, &kernel, "pc_at = &%s;", search->names[i]);

@@ -18,20 +18,20 @@ static const struct token *grid_variable(const struct outline *o, const struct t
         do
             token++;
         while (pc_token_is_one_of(token, " & const "));
-        return token->kind == TOKEN_NAME ? token : NULL;
+        return token->kind == TOKEN_NAME ? token : nullptr;
     }
     if (!pc_token_is(token, "this_grid"))
-        return NULL;
+        return nullptr;
     while (token - o->kept.items >= 2 && pc_token_is(token - 1, "::"))
         token -= 2;
     bool is_stored = token - o->kept.items >= 2 && pc_token_is(token - 1, "=");
-    return is_stored && token[-2].kind == TOKEN_NAME ? token - 2 : NULL;
+    return is_stored && token[-2].kind == TOKEN_NAME ? token - 2 : nullptr;
 }
 
 /* A group that is handed to anything may be synchronised there, so that counts as well. */
 static const struct token *find_grid_sync(const struct outline *o)
 {
-    struct map groups = {0}, declarators = {0};
+    struct map groups = {}, declarators = {};
     PC_EACH (token, o->kept) {
         const struct token *variable = grid_variable(o, token);
         if (pc_token_is(token, "this_grid") && pc_token_is(token + 1, "(")) {
@@ -50,7 +50,7 @@ static const struct token *find_grid_sync(const struct outline *o)
         if (pc_map_get(&groups, token->text) && !pc_map_get(&declarators, token) &&
             !only_asks(token + 1))
             return token;
-    return NULL;
+    return nullptr;
 }
 
 static const char *why_whole(const struct token *token)
@@ -62,13 +62,13 @@ static const char *why_whole(const struct token *token)
         return strstr(token->text, "%cluster") || strstr(token->text, "%ncluster") ||
                        strstr(token->text, "barrier.cluster")
                    ? "inline PTX that uses clusters"
-                   : NULL;
+                   : nullptr;
     if (pc_token_is(token, "this_cluster") ||
         !strncmp(token->text, "__cluster", strlen("__cluster")))
         return "thread block clusters";
     if (!strncmp(token->text, "get_sreg_", strlen("get_sreg_")) && strstr(token->text, "ctaid"))
         return "reading the block's index from the hardware";
-    return NULL;
+    return nullptr;
 }
 
 struct obstacle pc_find_obstacle(const struct outline *outline)
@@ -79,5 +79,5 @@ struct obstacle pc_find_obstacle(const struct outline *outline)
     PC_EACH (token, outline->kept)
         if (why_whole(token))
             return (struct obstacle){token, why_whole(token), false};
-    return (struct obstacle){0};
+    return (struct obstacle){};
 }

@@ -30,7 +30,7 @@ static bool accept(struct evaluator *ev, const char *text)
     return found;
 }
 
-static _Noreturn void expected(const struct evaluator *ev, const char *what)
+[[noreturn]] static void expected(const struct evaluator *ev, const char *what)
 {
     struct context *cx = ev->pp->cx;
     pc_reject(cx, ev->end->at, "#if expects %s %s", what,
@@ -72,7 +72,7 @@ bool pc_test_macro(struct preprocessor *pp, const struct token *name)
 
 static struct value number(struct evaluator *ev)
 {
-    struct text digits = {0};
+    struct text digits = {};
     pc_append(ev->pp->cx, &digits, "");
     for (const char *next = ev->next->text; *next; next++)
         pc_append_bytes(ev->pp->cx, &digits, next, *next != '\'');
@@ -289,7 +289,7 @@ static struct value conditional(struct evaluator *ev)
 
 bool pc_evaluate_condition(struct preprocessor *pp, struct place at)
 {
-    token_list tokens = {0};
+    token_list tokens = {};
     pp->in_condition = true;
     pc_expand_tokens(pp, pp->line.items, pp->line.count, &tokens);
     pp->in_condition = false;

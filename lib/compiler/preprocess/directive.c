@@ -10,7 +10,7 @@ struct pushed_macro {
 
 static struct conditional *innermost(struct preprocessor *pp)
 {
-    return pp->conditionals.count ? &pp->conditionals.items[pp->conditionals.count - 1] : NULL;
+    return pp->conditionals.count ? &pp->conditionals.items[pp->conditionals.count - 1] : nullptr;
 }
 
 /* Called after a #. False for a line that holds nothing else. */
@@ -95,7 +95,7 @@ static void doubt_skipped_directive(struct preprocessor *pp, const struct token 
     macro->doubt = innermost(pp)->doubt;
 }
 
-static _Noreturn void reject_open_conditional(struct preprocessor *pp)
+[[noreturn]] static void reject_open_conditional(struct preprocessor *pp)
 {
     pc_reject(pp->cx, innermost(pp)->at, "this #if has no #endif");
 }
@@ -146,7 +146,7 @@ static void run_include(struct preprocessor *pp, const struct token *name)
 {
     token_list line = pp->line;
     if (line.count && line.items->kind == TOKEN_NAME) {
-        line = (token_list){0};
+        line = (token_list){};
         pc_expand_tokens(pp, pp->line.items, pp->line.count, &line);
     }
     struct missing_header header = {.at = name->at};
@@ -163,7 +163,7 @@ static const char *unquoted(struct context *cx, const struct token *string)
 /* Also the form "# 12 "file"", in which the name is the number. */
 static void run_line(struct preprocessor *pp, const struct token *name)
 {
-    token_list line = {0};
+    token_list line = {};
     if (name->kind == TOKEN_NUMBER)
         PC_PUSH(pp->cx, line, *name);
     pc_expand_tokens(pp, pp->line.items, pp->line.count, &line);
@@ -171,14 +171,14 @@ static void run_line(struct preprocessor *pp, const struct token *name)
         (line.count > 1 && line.items[1].kind != TOKEN_STRING))
         pc_reject(pp->cx, name->at, "#line takes a number, and then a file's name in quotes");
     struct place *at = &pc_current_file(pp)->lexer.at;
-    at->line = (unsigned)strtoul(line.items->text, NULL, 10) - 1;
+    at->line = (unsigned)strtoul(line.items->text, nullptr, 10) - 1;
     if (line.count > 1)
         at->file = unquoted(pp->cx, &line.items[1]);
 }
 
-static _Noreturn void run_error(struct preprocessor *pp, const struct token *name)
+[[noreturn]] static void run_error(struct preprocessor *pp, const struct token *name)
 {
-    struct text message = {0};
+    struct text message = {};
     pc_append(pp->cx, &message, "#error");
     PC_EACH (token, pp->line)
         pc_appendf(pp->cx, &message, "%s%s", token->follows_space ? " " : "", token->text);

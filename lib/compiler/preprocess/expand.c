@@ -50,7 +50,7 @@ static struct token next_unexpanded(struct preprocessor *pp)
             continue;
         }
         const struct macro *macro =
-            next.token.kind == TOKEN_NAME ? pc_map_get(&pp->macros, next.token.text) : NULL;
+            next.token.kind == TOKEN_NAME ? pc_map_get(&pp->macros, next.token.text) : nullptr;
         if (macro && macro->is_expanding)
             next.token.is_painted = true;
         return next.token;
@@ -71,7 +71,7 @@ static void check_argument_count(struct context *cx, struct invocation *call)
     if (!wanted && call->arguments.count == 1 && !call->written.count)
         return;
     if (call->macro->is_variadic && call->arguments.count + 1 == wanted)
-        PC_PUSH(cx, call->arguments, (struct argument){0});
+        PC_PUSH(cx, call->arguments, (struct argument){});
     if (call->arguments.count != wanted)
         pc_reject(cx, call->name.at, "macro '%s' takes %zu argument%s, not %zu", call->name.text,
                   wanted, wanted == 1 ? "" : "s", call->arguments.count);
@@ -128,7 +128,7 @@ static void append_escaped(struct context *cx, struct text *text, const char *ch
 static struct token stringize(struct preprocessor *pp, const struct invocation *call,
                               struct span span)
 {
-    struct text text = {0};
+    struct text text = {};
     pc_append(pp->cx, &text, "\"");
     for (size_t i = 0; i < span.count; i++) {
         const struct token *token = &call->written.items[span.first + i];
@@ -286,7 +286,7 @@ static void run_pragma_operator(struct preprocessor *pp, struct token name)
     read_arguments(pp, call);
     if (expand_argument(pp, call, 0).count != 1 || call->expanded.items->kind != TOKEN_STRING)
         pc_reject(pp->cx, name.at, "_Pragma takes one string");
-    struct text text = {0};
+    struct text text = {};
     pc_append(pp->cx, &text, "");
     for (const char *next = strchr(call->expanded.items->text, '"') + 1; next[1]; next++) {
         next += next[0] == '\\' && next[2] && (next[1] == '"' || next[1] == '\\');
@@ -300,7 +300,7 @@ static void run_pragma_operator(struct preprocessor *pp, struct token name)
 
 static struct token computed_token(struct preprocessor *pp, enum macro_kind kind, struct token name)
 {
-    struct text text = {0};
+    struct text text = {};
     if (kind == MACRO_FILE) {
         pc_append(pp->cx, &text, "\"");
         append_escaped(pp->cx, &text, name.at.file);

@@ -39,7 +39,7 @@ size_t pc_read_header_name(struct preprocessor *pp, const struct token *tokens, 
         header->is_quoted = true;
         return 1;
     }
-    struct text name = {0};
+    struct text name = {};
     for (size_t i = 1; i < count && pc_is_spelt(tokens, "<"); i++) {
         if (i > 1 && pc_is_spelt(&tokens[i], ">")) {
             header->name = name.chars;
@@ -58,7 +58,7 @@ static const char *file_identity(struct context *cx, const char *path, uint64_t 
 {
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
-        return NULL;
+        return nullptr;
     *bytes = (uint64_t)status.st_size;
     return pc_name(cx,
                    pc_format(cx, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino));

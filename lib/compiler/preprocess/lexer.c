@@ -30,7 +30,7 @@ static size_t line_end_length(const char *text)
 
 struct lexer pc_lexer(struct context *cx, const char *text, struct place at)
 {
-    PC_LIST(size_t) splices = {0};
+    PC_LIST(size_t) splices = {};
     char *clean = pc_allocate(cx, strlen(text) + 1);
     size_t length = 0;
     while (*text) {
@@ -151,7 +151,7 @@ static size_t punctuation_length(const char *next)
     for (size_t i = 0; may_go_on && i < sizeof longer / sizeof *longer; i++)
         if (longer[i][0] == next[0] && !strncmp(next, longer[i], strlen(longer[i])))
             return strlen(longer[i]);
-    return strchr("+-*/%&|^!=<>.:#", *next) != NULL;
+    return strchr("+-*/%&|^!=<>.:#", *next) != nullptr;
 }
 
 /* `start` is not at the text's end. */
@@ -221,7 +221,7 @@ bool pc_is_one_token(const char *text, enum token_kind *kind)
 unsigned pc_digit_value(char c)
 {
     static const char digits[] = "0123456789abcdef";
-    const char *found = c ? strchr(digits, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c) : NULL;
+    const char *found = c ? strchr(digits, c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c) : nullptr;
     return found ? (unsigned)(found - digits) : 16;
 }
 
@@ -246,7 +246,7 @@ unsigned pc_take_character(const char **text)
 
 struct tokens pc_tokenize(struct context *cx, const char *text, struct place at)
 {
-    struct tokens tokens = {0};
+    struct tokens tokens = {};
     struct lexer lexer = pc_lexer(cx, text, at);
     struct token token;
     do {

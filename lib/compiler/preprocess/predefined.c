@@ -59,7 +59,7 @@ const char *pc_standard_header(struct context *cx, const char *name)
     for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
         if (strstr(headers[i].names, word))
             return headers[i].text;
-    return strstr(other_headers, word) ? "" : NULL;
+    return strstr(other_headers, word) ? "" : nullptr;
 }
 
 static void define_target(struct context *cx, struct text *text)
@@ -96,7 +96,7 @@ static void enter_requested(struct preprocessor *pp)
                                define[length] ? define + length + 1 : "1");
         for (char *next = line; (next = strpbrk(next, "\r\n"));)
             *next = ' ';
-        pc_enter_text(pp, line, pc_format(cx, "<definition %.60s>", define), (struct place){0});
+        pc_enter_text(pp, line, pc_format(cx, "<definition %.60s>", define), (struct place){});
     }
 }
 
@@ -116,14 +116,14 @@ void pc_enter_predefined(struct preprocessor *pp)
         pc_new_macro(pp, pc_name(cx, computed[i].name), computed[i].kind);
 
     bool is_cuda = cx->request->language == DIALECT_CUDA;
-    struct text text = {0};
+    struct text text = {};
     pc_append(cx, &text, is_cuda ? cuda_macros : opencl_macros);
     define_target(cx, &text);
     enter_requested(pp);
-    pc_enter_text(pp, text.chars, pc_prelude_file, (struct place){0});
+    pc_enter_text(pp, text.chars, pc_prelude_file, (struct place){});
     for (size_t i = 0; i < sizeof headers / sizeof *headers; i++) {
         if (is_cuda || headers[i].is_opencl_too) {
-            pc_enter_text(pp, headers[i].text, pc_prelude_file, (struct place){0});
+            pc_enter_text(pp, headers[i].text, pc_prelude_file, (struct place){});
             pc_current_file(pp)->is_assumed = is_cuda;
         }
     }

@@ -44,7 +44,7 @@ struct tokens pc_preprocess(struct context *cx)
 {
     struct preprocessor *pp = PC_NEW(cx, struct preprocessor);
     pp->cx = cx;
-    pc_enter_text(pp, cx->request->source, cx->request->file_name, (struct place){0});
+    pc_enter_text(pp, cx->request->source, cx->request->file_name, (struct place){});
     pc_enter_predefined(pp);
     struct token token;
     do {

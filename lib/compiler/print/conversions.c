@@ -43,17 +43,17 @@ const struct expr *pc_as_exact(struct printer *p, const struct expr *expr)
 static const struct expr *converted_number(struct printer *p, const struct expr *expr)
 {
     if (expr->kind != EXPR_CAST || !expr->is_implicit || pc_keep_meaning(p, expr) != expr)
-        return NULL;
+        return nullptr;
     const struct expr *operand = pc_operand(expr, 0);
     bool is_plain = pc_is_number(operand->type) && pc_is_number(expr->type);
-    return is_plain && !pc_is_bit_field(operand) ? operand : NULL;
+    return is_plain && !pc_is_bit_field(operand) ? operand : nullptr;
 }
 
 /* A small literal of any integer type reads best as an int. */
 static const struct expr *as_int_literal(struct printer *p, const struct expr *expr)
 {
     if (expr->kind != EXPR_INTEGER || expr->type->kind != TYPE_INTEGER || expr->integer > INT16_MAX)
-        return NULL;
+        return nullptr;
     return pc_integer(p->cx, &pc_int, expr->integer);
 }
 

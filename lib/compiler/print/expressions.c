@@ -298,7 +298,7 @@ static void print_union_for_cuda(struct printer *p, const struct expr *expr)
 
 static void print_braces(struct printer *p, const struct expr *expr)
 {
-    const struct record *record = expr->type->kind == TYPE_RECORD ? expr->type->record : NULL;
+    const struct record *record = expr->type->kind == TYPE_RECORD ? expr->type->record : nullptr;
     pc_put(p, "{");
     if (initializes_later_member(expr))
         pc_appendf(p->cx, p->out, ".%s = ", pc_field_name(p, record, expr->field));

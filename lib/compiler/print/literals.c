@@ -30,7 +30,7 @@ static const char *decimal_text(struct context *cx, double value, bool is_single
     char digits[48];
     for (int precision = FLT_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if ((is_single ? strtof(digits, NULL) : strtod(digits, NULL)) == value)
+        if ((is_single ? strtof(digits, nullptr) : strtod(digits, nullptr)) == value)
             break;
     }
     size_t whole = strspn(digits, "-0123456789");

@@ -23,7 +23,7 @@ static struct expr *saturated(struct printer *p, const struct type *type, struct
     pc_provide_support(
         p, pc_format(cx, "static inline %s %s(%s x) { return isnan(x) ? %s : convert_%s_sat(x); }",
                      to, function, from, of_nan, to));
-    struct expr *converted = pc_spelt(cx, wide, pc_format(cx, "%s($0)", function), value, NULL);
+    struct expr *converted = pc_spelt(cx, wide, pc_format(cx, "%s($0)", function), value, nullptr);
     return type->bytes < 4 ? pc_cast(cx, type, converted) : converted;
 }
 
@@ -66,7 +66,7 @@ static struct expr *clamped_shift(struct printer *p, const struct expr *shift)
     pc_provide_support(p, pc_format(cx, "static inline %s %s(%s x, uint n) { return %s; }", name,
                                     function, name, result));
     return pc_spelt(cx, type, pc_format(cx, "%s($*)", function), pc_operand(shift, 0),
-                    pc_operand(shift, 1), NULL);
+                    pc_operand(shift, 1), nullptr);
 }
 
 static const struct expr *keep_cast(struct printer *p, const struct expr *cast)

@@ -61,7 +61,7 @@ const char *pc_function_name(struct printer *p, const struct function *function)
 
 const char *pc_label_name(struct printer *p, const struct label *label)
 {
-    return name_once(p, &p->function_names, label, label->name, (struct place){0});
+    return name_once(p, &p->function_names, label, label->name, (struct place){});
 }
 
 const char *pc_record_name(struct printer *p, const struct record *record)
@@ -78,7 +78,7 @@ const char *pc_field_name(struct printer *p, const struct record *record, const 
     if (record->native)
         return field->name;
     if (!pc_map_get(&p->printed_names, field)) {
-        struct names members = {0};
+        struct names members = {};
         PC_EACH (member, record->fields)
             name_once(p, &members, *member, (*member)->name, record->at);
     }

@@ -71,7 +71,7 @@ static uint64_t gap_before(struct printer *p, const struct record *record,
                            const struct field *field)
 {
     const struct layout *layout = layout_of(p, record);
-    const uint64_t *gap = layout->is_natural ? NULL : pc_map_get(&layout->gaps, field);
+    const uint64_t *gap = layout->is_natural ? nullptr : pc_map_get(&layout->gaps, field);
     return gap ? *gap : 0;
 }
 
@@ -145,7 +145,7 @@ static void define(struct printer *p, const struct record *record)
 
 void pc_print_records(struct printer *p)
 {
-    struct text *out = p->out, definitions = {0};
+    struct text *out = p->out, definitions = {};
     p->out = &definitions;
     for (size_t i = 0; i < p->records.count; i++)
         define(p, p->records.items[i]);

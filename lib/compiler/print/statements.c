@@ -52,7 +52,7 @@ void pc_end_line(struct printer *p, const char *last)
 
 static void start_unplaced_line(struct printer *p)
 {
-    pc_start_line(p, (struct place){0});
+    pc_start_line(p, (struct place){});
 }
 
 static void print_condition(struct printer *p, const struct expr *condition)
@@ -274,7 +274,7 @@ static void print_statement(struct printer *p, const struct stmt *stmt, const st
         print_if(p, stmt);
         break;
     case STMT_LOOP:
-        print_loop(p, NULL, stmt);
+        print_loop(p, nullptr, stmt);
         break;
     case STMT_SWITCH:
         pc_start_line(p, stmt->at);
@@ -306,7 +306,7 @@ void pc_print_statements(struct printer *p, const struct stmt *block)
             pc_start_line(p, stmt->at);
             print_bypassed_declaration(p, stmt);
         } else {
-            print_statement(p, stmt, i + 1 < count ? statements[i + 1] : NULL);
+            print_statement(p, stmt, i + 1 < count ? statements[i + 1] : nullptr);
         }
     }
 }

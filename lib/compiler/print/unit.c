@@ -21,7 +21,7 @@ void pc_provide_table(struct printer *p, const struct variable *variable)
     if (!pc_map_add(p->cx, &p->provided, variable))
         return;
     /* Printed aside, so that any table which this one points into comes before it. */
-    struct text *out = p->out, definition = {0};
+    struct text *out = p->out, definition = {};
     bool was_in_table = p->is_in_table;
     p->out = &definition;
     p->is_in_table = true;
@@ -58,7 +58,7 @@ static void declare_shared(struct expr *expr, void *state)
 
 static void print_signature(struct printer *p, const struct function *function)
 {
-    struct text declarator = {0};
+    struct text declarator = {};
     pc_appendf(p->cx, &declarator, "%s(", pc_function_name(p, function));
     PC_EACH (parameter, function->parameters) {
         const struct type *type = pc_without_const(p->cx, (*parameter)->type);
@@ -98,10 +98,10 @@ static void print_kernel_head(struct printer *p, const struct unit *unit)
 
 static void start_function(struct printer *p, const struct function *function)
 {
-    p->function_names = (struct names){0};
+    p->function_names = (struct names){};
     /* A prototype may have named the parameters already. */
     PC_EACH (parameter, function->parameters)
-        pc_map_put(p->cx, &p->printed_names, *parameter, NULL);
+        pc_map_put(p->cx, &p->printed_names, *parameter, nullptr);
     pc_start_line(p, function->at);
 }
 
@@ -168,7 +168,7 @@ static void print_section(struct printer *p, const struct text *section)
 
 void pc_print(struct context *cx, const struct unit *unit, struct program *program)
 {
-    struct text functions = {0}, code = {0}, whole = {0};
+    struct text functions = {}, code = {}, whole = {};
     bool is_cuda = cx->request->target.dialect == DIALECT_CUDA;
     struct printer p = {.cx = cx,
                         .is_cuda = is_cuda,

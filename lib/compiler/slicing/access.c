@@ -27,17 +27,17 @@ static struct expr *enclosing(const struct expr *lvalue)
     if (lvalue->kind == EXPR_MEMBER || lvalue->kind == EXPR_SWIZZLE)
         return operand(lvalue, 0);
     if (!is_dereference(lvalue))
-        return NULL;
+        return nullptr;
     if (operand(lvalue, 0)->type->kind == TYPE_VECTOR)
         return operand(lvalue, 0);
-    return pc_is_decay(operand(lvalue, 0)) ? operand(operand(lvalue, 0), 0) : NULL;
+    return pc_is_decay(operand(lvalue, 0)) ? operand(operand(lvalue, 0), 0) : nullptr;
 }
 
 struct variable *pc_root(const struct expr *lvalue)
 {
     while (enclosing(lvalue))
         lvalue = enclosing(lvalue);
-    return lvalue->kind == EXPR_VARIABLE ? lvalue->variable : NULL;
+    return lvalue->kind == EXPR_VARIABLE ? lvalue->variable : nullptr;
 }
 
 struct variable *pc_widened_variable(const struct expr *expr)
@@ -47,7 +47,8 @@ struct variable *pc_widened_variable(const struct expr *expr)
         expr = operand(expr, 0);
     if (pc_is_increment(expr))
         expr = operand(expr, 0);
-    return expr->kind == EXPR_VARIABLE && expr->type->kind == TYPE_INTEGER ? expr->variable : NULL;
+    return expr->kind == EXPR_VARIABLE && expr->type->kind == TYPE_INTEGER ? expr->variable
+                                                                           : nullptr;
 }
 
 static void scan_operands(struct expr *expr, size_t first, const struct access_visitor *visitor)
@@ -68,7 +69,7 @@ static void scan_lvalue(struct expr *lvalue, enum access access, struct expr *by
     } else if (is_dereference(lvalue)) {
         scan_operands(lvalue, 0, visitor);
         if (access != ACCESS_ADDRESS)
-            visitor->visit(NULL, access, by, visitor->state);
+            visitor->visit(nullptr, access, by, visitor->state);
     } else {
         pc_scan(lvalue, visitor);
     }
@@ -79,19 +80,19 @@ void pc_scan(struct expr *expr, const struct access_visitor *visitor)
     if (!expr)
         return;
     if (expr->kind == EXPR_VARIABLE || enclosing(expr) || is_dereference(expr)) {
-        scan_lvalue(expr, ACCESS_READ, NULL, visitor);
+        scan_lvalue(expr, ACCESS_READ, nullptr, visitor);
     } else if (expr->kind == EXPR_ASSIGN || pc_is_increment(expr)) {
         scan_operands(expr, 1, visitor);
         scan_lvalue(operand(expr, 0), expr->op ? ACCESS_UPDATE : ACCESS_REPLACE, expr, visitor);
     } else if (pc_is_decay(expr) || (expr->kind == EXPR_UNARY && expr->op == OP_ADDRESS)) {
-        scan_lvalue(operand(expr, 0), ACCESS_ADDRESS, NULL, visitor);
+        scan_lvalue(operand(expr, 0), ACCESS_ADDRESS, nullptr, visitor);
     } else {
         scan_operands(expr, 0, visitor);
         if (expr->kind == EXPR_CALL ||
             (expr->kind == EXPR_BUILTIN && (expr->builtin->effects & ~(unsigned)EFFECT_READS)))
-            visitor->visit(NULL, ACCESS_UPDATE, NULL, visitor->state);
+            visitor->visit(nullptr, ACCESS_UPDATE, nullptr, visitor->state);
         else if (expr->kind == EXPR_BUILTIN && expr->builtin->effects)
-            visitor->visit(NULL, ACCESS_READ, NULL, visitor->state);
+            visitor->visit(nullptr, ACCESS_READ, nullptr, visitor->state);
     }
 }
 
@@ -129,7 +130,7 @@ static void note_statement(struct stmt *stmt, void *state)
     if (stmt->kind == STMT_DECLARATION) {
         struct usage *usage = usage_to_fill(state, stmt->variable);
         usage->is_declared = true;
-        usage->writes += stmt->expr != NULL;
+        usage->writes += stmt->expr != nullptr;
         usage->value = stmt->expr;
     }
 }
@@ -152,7 +153,7 @@ struct expr *pc_only_value(const struct usages *function, const struct variable 
 {
     const struct usage *usage = pc_usage(function, variable);
     bool is_fixed = usage->is_declared && usage->writes == 1 && !usage->is_address_taken;
-    return is_fixed && !variable->type->is_volatile ? usage->value : NULL;
+    return is_fixed && !variable->type->is_volatile ? usage->value : nullptr;
 }
 
 bool pc_is_pure(const struct expr *expr)
@@ -205,10 +206,9 @@ static bool writes_addressed_variable(const struct invariance *invariance)
     return false;
 }
 
-static void note_variation(struct variable *variable, enum access access, struct expr *by,
+static void note_variation(struct variable *variable, enum access access, struct expr *,
                            void *state)
 {
-    (void)by;
     struct invariance *invariance = state;
     if (access == ACCESS_ADDRESS && !pc_usage(invariance->loop, variable)->is_declared)
         return;

@@ -61,7 +61,8 @@ void pc_fall_out_of(struct context *cx, struct stmt *body, struct variable *resu
 {
     const stmt_list *statements = &body->statements;
     struct returning returning = {
-        cx, result, statements->count ? statements->items[statements->count - 1] : NULL, NULL};
+        cx, result, statements->count ? statements->items[statements->count - 1] : nullptr,
+        nullptr};
     pc_visit(body, &(struct visitor){.stmt = redirect_return, .state = &returning});
     if (!returning.end)
         return;
@@ -74,7 +75,7 @@ void pc_start_turns_with(struct context *cx, struct stmt *loop, struct stmt *sta
     if (loop->expr && !loop->tests_last) {
         pc_add(cx, pc_add_if(cx, start, pc_unary(cx, OP_NOT, &pc_bool, loop->expr)),
                pc_stmt(cx, STMT_BREAK, loop->at));
-        loop->expr = NULL;
+        loop->expr = nullptr;
     }
     PC_EACH (stmt, loop->body->statements)
         pc_add(cx, start, *stmt);
@@ -138,7 +139,7 @@ void pc_add_assignment(struct context *cx, struct stmt *block, struct variable *
 struct stmt *pc_add_counting_loop(struct context *cx, struct stmt *block, uint64_t count,
                                   struct variable **index)
 {
-    block = pc_add(cx, block, pc_stmt(cx, STMT_BLOCK, (struct place){0}));
+    block = pc_add(cx, block, pc_stmt(cx, STMT_BLOCK, (struct place){}));
     *index = pc_declare(cx, block, "pc_index", &pc_uint, pc_number(cx, 0));
     struct stmt *loop =
         pc_add_nest(cx, block, STMT_LOOP,

@@ -18,7 +18,7 @@ static const char *const sources[] = {
 static void set_wait(struct central *central, struct stmt *block, const char *wait)
 {
     pc_add_assignment(central->cx, block, central->wait,
-                      pc_spelt(central->cx, &pc_uint, wait, NULL));
+                      pc_spelt(central->cx, &pc_uint, wait, nullptr));
 }
 
 static void go_and_meet(struct central *central, struct stmt *block, const struct point *point,
@@ -42,8 +42,8 @@ static void offer(struct central *central, struct stmt *block, const struct expr
     pc_add_assignment(cx, block, central->mask, pc_cast(cx, &pc_uint, operands[0]));
     pc_add_assignment(cx, block, central->source,
                       exchange >= EXCHANGE_SHUFFLE ? pc_spelt(cx, &pc_uint, sources[exchange],
-                                                              operands[2], operands[3], NULL)
-                                                   : pc_spelt(cx, &pc_uint, "PC_BALLOT", NULL));
+                                                              operands[2], operands[3], nullptr)
+                                                   : pc_spelt(cx, &pc_uint, "PC_BALLOT", nullptr));
 }
 
 /* The landing now follows the wait, and the statement only takes the result. */
@@ -66,8 +66,8 @@ static void wait_at(struct central *central, struct point *point)
 static variable_list variables_to_keep(struct central *central)
 {
     struct context *cx = central->cx;
-    variable_list kept = {0};
-    struct map seen = {0};
+    variable_list kept = {};
+    struct map seen = {};
     PC_PUSH(cx, kept, central->wait);
     PC_PUSH(cx, kept, central->value);
     PC_PUSH(cx, kept, central->mask);
@@ -103,11 +103,11 @@ static void add_save(struct central *central, struct stmt *block, struct variabl
 {
     struct context *cx = central->cx;
     block = pc_add_if(cx, block,
-                      pc_spelt(cx, &pc_bool, "$0 == PC_ALL_PAUSE", pc_use(cx, outcome), NULL));
+                      pc_spelt(cx, &pc_bool, "$0 == PC_ALL_PAUSE", pc_use(cx, outcome), nullptr));
     struct variable *slot = pc_declare_slot(cx, block, TRANSFER_SAVE);
     pc_transfer_shared(central->slicer, block, TRANSFER_SAVE, slot, MOVERS_ALL);
-    block = pc_add_if(cx, block,
-                      pc_spelt(cx, &pc_bool, "$0 != PC_FINISHED", pc_use(cx, central->wait), NULL));
+    block = pc_add_if(
+        cx, block, pc_spelt(cx, &pc_bool, "$0 != PC_FINISHED", pc_use(cx, central->wait), nullptr));
     PC_SAY(cx, block, "pc_resume_cell($0) = $1", pc_use(cx, slot), pc_use(cx, central->stopped_at));
     pc_transfer_variables(central->slicer, block, TRANSFER_SAVE, slot, kept);
 }
@@ -117,7 +117,7 @@ static void add_run(struct central *central, struct stmt *block)
     struct slicer *slicer = central->slicer;
     struct context *cx = central->cx;
     struct stmt *source = slicer->unit->kernel->body;
-    pc_fall_out_of(cx, source, NULL);
+    pc_fall_out_of(cx, source, nullptr);
     PC_EACH (point, slicer->points)
         if ((*point)->pause)
             go_and_meet(central, (*point)->pause, *point, "PC_PAUSED");
@@ -125,7 +125,7 @@ static void add_run(struct central *central, struct stmt *block)
             wait_at(central, *point);
 
     struct stmt *ready = pc_add_if(
-        cx, block, pc_spelt(cx, &pc_bool, "$0 == PC_READY", pc_use(cx, central->wait), NULL));
+        cx, block, pc_spelt(cx, &pc_bool, "$0 == PC_READY", pc_use(cx, central->wait), nullptr));
     pc_add_assignment(cx, ready, slicer->resume, pc_use(cx, central->stopped_at));
     pc_add_dispatch(slicer, ready);
     pc_add(cx, ready, source);
@@ -151,27 +151,28 @@ void pc_meet_centrally(struct slicer *slicer, struct stmt *body, struct expr *ru
         PC_SAY(cx, body, "pc_block_barrier()");
     central.wait = pc_declare(cx, body, "pc_wait", &pc_uint,
                               pc_spelt(cx, &pc_uint, "$0 ? PC_READY : PC_FINISHED",
-                                       runs ? runs : pc_number(cx, 1), NULL));
+                                       runs ? runs : pc_number(cx, 1), nullptr));
     central.stopped_at = pc_declare(cx, body, "pc_stopped_at", &volatile_uint, pc_number(cx, 0));
     central.value = pc_declare(cx, body, "pc_exchanged", &pc_uint, pc_number(cx, 0));
     central.mask = pc_declare(cx, body, "pc_mask", &pc_uint, pc_number(cx, 0));
     central.source = pc_declare(cx, body, "pc_source", &pc_uint, pc_number(cx, 0));
     struct variable *round = pc_declare(cx, body, "pc_round", &pc_uint, pc_number(cx, 0));
-    struct variable *outcome = pc_declare(cx, body, "pc_outcome", &volatile_uint, NULL);
+    struct variable *outcome = pc_declare(cx, body, "pc_outcome", &volatile_uint, nullptr);
 
     struct stmt *block = pc_add(cx, body, slicer->prologue);
     const variable_list kept = variables_to_keep(&central);
     if (slicer->pauses)
         add_restore(&central, block, &kept);
-    struct stmt *loop = pc_add_nest(
-        cx, block, STMT_LOOP, pc_spelt(cx, &pc_bool, "$0 == PC_GO_ON", pc_use(cx, outcome), NULL));
+    struct stmt *loop =
+        pc_add_nest(cx, block, STMT_LOOP,
+                    pc_spelt(cx, &pc_bool, "$0 == PC_GO_ON", pc_use(cx, outcome), nullptr));
     loop->tests_last = true;
     add_run(&central, loop->body);
     pc_add_assignment(cx, loop->body, outcome,
                       pc_spelt(cx, &pc_uint, "pc_meet(&$0, &$1, &$2, &$3, $4, $5)",
                                pc_use(cx, slicer->rendezvous), pc_use(cx, round),
                                pc_use(cx, central.wait), pc_use(cx, central.value),
-                               pc_use(cx, central.mask), pc_use(cx, central.source), NULL));
+                               pc_use(cx, central.mask), pc_use(cx, central.source), nullptr));
     if (slicer->pauses)
         add_save(&central, block, outcome, &kept);
     if (slicer->program->is_cut && !slicer->program->thread_cost)

@@ -66,7 +66,7 @@ static struct variable *counter_read_by(const struct expr *side)
 {
     bool is_float = side->kind == EXPR_VARIABLE && side->type->kind == TYPE_FLOAT;
     struct variable *variable = is_float ? side->variable : pc_widened_variable(side);
-    return variable && variable->space == SPACE_PRIVATE ? variable : NULL;
+    return variable && variable->space == SPACE_PRIVATE ? variable : nullptr;
 }
 
 static struct limit read_limit(struct context *cx, struct expr *test, const struct usages *function,
@@ -83,7 +83,7 @@ static struct limit read_limit(struct context *cx, struct expr *test, const stru
     }
     if (test->kind != EXPR_BINARY || test->op < OP_LESS || test->op > OP_NOT_EQUAL ||
         test->op == OP_EQUAL)
-        return (struct limit){0};
+        return (struct limit){};
     for (size_t side = 0; side < 2; side++) {
         struct expr *counter = test->operands.items[side], *bound = test->operands.items[!side];
         struct variable *variable = counter_read_by(counter);
@@ -95,7 +95,7 @@ static struct limit read_limit(struct context *cx, struct expr *test, const stru
                                   .variable = variable,
                                   .op = side ? mirrored(test->op) : test->op};
     }
-    return (struct limit){0};
+    return (struct limit){};
 }
 
 /* counter = counter op amount, however the source spells it. */
@@ -108,10 +108,10 @@ static struct update read_update(struct context *cx, const struct expr *expr,
                                  const struct variable *counter)
 {
     if (expr->kind != EXPR_ASSIGN && !pc_is_increment(expr))
-        return (struct update){0};
+        return (struct update){};
     if (expr->operands.items[0]->kind != EXPR_VARIABLE ||
         expr->operands.items[0]->variable != counter)
-        return (struct update){0};
+        return (struct update){};
     if (pc_is_increment(expr)) {
         bool adds = expr->op == OP_PRE_INCREMENT || expr->op == OP_POST_INCREMENT;
         return (struct update){adds ? OP_ADD : OP_SUBTRACT, pc_integer(cx, &pc_int, 1)};
@@ -123,14 +123,14 @@ static struct update read_update(struct context *cx, const struct expr *expr,
         value = value->operands.items[0];
     if (value->kind == EXPR_BINARY && counter_read_by(value->operands.items[0]) == counter)
         return (struct update){value->op, value->operands.items[1]};
-    return (struct update){0};
+    return (struct update){};
 }
 
 /* The counter's one update, if every turn makes it. */
 static struct update find_update(struct context *cx, const struct stmt *loop,
                                  const struct exits *exits, const struct variable *counter)
 {
-    expr_list candidates = {0};
+    expr_list candidates = {};
     split_chain(cx, loop->step, OP_COMMA, &candidates);
     if (!exits->skips)
         PC_EACH (stmt, loop->body->statements)
@@ -141,7 +141,7 @@ static struct update find_update(struct context *cx, const struct stmt *loop,
         if (update.op)
             return update;
     }
-    return (struct update){0};
+    return (struct update){};
 }
 
 static struct expr *value_at_entry(struct context *cx, const struct loop_site *site,
@@ -154,7 +154,7 @@ static struct expr *value_at_entry(struct context *cx, const struct loop_site *s
             break;
         struct usages usages = pc_find_usages(cx, stmt);
         const struct usage *usage = pc_usage(&usages, counter);
-        expr_list parts = {0};
+        expr_list parts = {};
         split_chain(cx, stmt->expr, OP_COMMA, &parts);
         bool is_certain = usage->is_declared;
         PC_EACH (part, parts)
@@ -164,7 +164,7 @@ static struct expr *value_at_entry(struct context *cx, const struct loop_site *s
         if (usage->writes)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool rises(const struct limit *limit)
@@ -225,7 +225,7 @@ static bool is_reinterpreted(const struct expr *counter)
 static bool bound_may_be_out_of_reach(const struct limit *limit, struct range bound)
 {
     if (limit->variable->type->kind == TYPE_FLOAT)
-        return limit->step != NULL;
+        return limit->step != nullptr;
     struct range type = pc_type_range(limit->variable->type);
     /* A signed counter that wraps is, to an unsigned comparison, past any likely bound. */
     if (!limit->counter->type->is_signed && type.low < 0)
@@ -246,7 +246,7 @@ static struct limit find_limit(struct context *cx, const expr_list *tests,
         if (!pc_is_pure(*test))
             break;
     }
-    return (struct limit){0};
+    return (struct limit){};
 }
 
 static bool is_always_zero(const struct loop_site *site, const struct expr *test)
@@ -270,7 +270,7 @@ struct turns pc_count_turns(struct context *cx, const struct loop_site *site,
         return (struct turns){.most = 1};
 
     const struct usages inside = pc_find_usages(cx, loop);
-    expr_list tests = {0};
+    expr_list tests = {};
     split_chain(cx, loop->expr, OP_AND, &tests);
     facts->has_other_tests = tests.count > 1;
     facts->may_end_early = facts->has_other_tests || exits.leaves || exits.gotos.count;

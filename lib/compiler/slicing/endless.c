@@ -15,7 +15,7 @@ static const char *bound_name(const struct expr *bound)
         bound = bound->operands.items[0];
     if (bound->kind == EXPR_VARIABLE)
         return bound->variable->name;
-    return bound->kind == EXPR_MEMBER ? bound->field->name : NULL;
+    return bound->kind == EXPR_MEMBER ? bound->field->name : nullptr;
 }
 
 static void add_verdict(struct slicer *slicer, struct stmt *block, struct expr *is_endless,
@@ -23,7 +23,7 @@ static void add_verdict(struct slicer *slicer, struct stmt *block, struct expr *
 {
     struct context *cx = slicer->cx;
     const struct type *type = limit->bound->type;
-    struct expr *value = pc_copy_expr(cx, limit->bound, NULL);
+    struct expr *value = pc_copy_expr(cx, limit->bound, nullptr);
     struct program_site site = {
         .counter = limit->variable->name,
         .counter_type = pc_type_describe(cx, limit->variable->type),
@@ -32,7 +32,7 @@ static void add_verdict(struct slicer *slicer, struct stmt *block, struct expr *
     };
     if (type->kind == TYPE_FLOAT) {
         site.bound_kind = PC_PARAMETER_FLOAT;
-        value = pc_spelt(cx, &pc_ulong, "pc_double_bits($0)", value, NULL);
+        value = pc_spelt(cx, &pc_ulong, "pc_double_bits($0)", value, nullptr);
     }
     pc_add_stop(slicer, pc_add_if(cx, block, is_endless), pc_add_site(slicer, at, site),
                 pc_cast(cx, &pc_ulong, value));
@@ -48,7 +48,7 @@ static struct expr *compare_extreme(struct context *cx, const struct limit *limi
     return pc_binary(
         cx, op, &pc_bool,
         pc_integer(cx, pc_unqualified(cx, limit->counter->type), top ? highest : lowest),
-        pc_copy_expr(cx, limit->bound, NULL));
+        pc_copy_expr(cx, limit->bound, nullptr));
 }
 
 void pc_test_reach(struct slicer *slicer, struct stmt *block, const struct limit *limit,
@@ -76,11 +76,11 @@ void pc_test_stall(struct slicer *slicer, struct stmt *block, const struct limit
     const struct type *wide = pc_unqualified(cx, limit->step->type);
     struct expr *stepped = pc_binary(cx, limit->subtracts ? OP_SUBTRACT : OP_ADD, wide,
                                      pc_cast(cx, wide, pc_use(cx, limit->variable)),
-                                     pc_copy_expr(cx, limit->step, NULL));
+                                     pc_copy_expr(cx, limit->step, nullptr));
     struct expr *stalls =
         pc_binary(cx, OP_EQUAL, &pc_bool, pc_cast(cx, limit->variable->type, stepped),
                   pc_use(cx, limit->variable));
     add_verdict(slicer, block,
-                pc_binary(cx, OP_AND, &pc_bool, stalls, pc_copy_expr(cx, limit->test, NULL)), limit,
-                at);
+                pc_binary(cx, OP_AND, &pc_bool, stalls, pc_copy_expr(cx, limit->test, nullptr)),
+                limit, at);
 }

@@ -39,7 +39,7 @@ static struct node *join(struct graph *graph, struct node *from, struct node *to
 static struct node *node_of(struct graph *graph, const struct label *label)
 {
     if (!pc_map_get(&graph->labels, label))
-        pc_map_put(graph->cx, &graph->labels, label, join(graph, NULL, NULL));
+        pc_map_put(graph->cx, &graph->labels, label, join(graph, nullptr, nullptr));
     return pc_map_get(&graph->labels, label);
 }
 
@@ -55,9 +55,8 @@ static struct mentions *mentions_of(struct graph *graph, struct variable *variab
     return mentions;
 }
 
-static void note_read(struct variable *variable, enum access access, struct expr *by, void *state)
+static void note_read(struct variable *variable, enum access access, struct expr *, void *state)
 {
-    (void)by;
     struct graph *graph = state;
     if (variable && variable->space == SPACE_PRIVATE && access != ACCESS_REPLACE) {
         struct mentions *mentions = mentions_of(graph, variable);
@@ -76,7 +75,7 @@ static struct node *evaluate(struct graph *graph, struct node *from, struct expr
     if (expr && expr->kind == EXPR_BINARY && expr->op == OP_COMMA)
         return evaluate(graph, evaluate(graph, from, expr->operands.items[0]),
                         expr->operands.items[1]);
-    graph->node = join(graph, from, NULL);
+    graph->node = join(graph, from, nullptr);
     pc_scan(expr, &(struct access_visitor){note_read, graph});
     for (; expr && expr->kind == EXPR_ASSIGN && !expr->op; expr = expr->operands.items[1])
         if (expr->operands.items[0]->kind == EXPR_VARIABLE)
@@ -90,9 +89,9 @@ static struct node *follow(struct graph *graph, struct node *from, struct stmt *
 static struct node *follow_loop(struct graph *graph, struct node *from, struct stmt *loop,
                                 struct surroundings around)
 {
-    struct node *head = join(graph, from, NULL), *at = head;
-    around.break_to = join(graph, NULL, NULL);
-    around.continue_to = join(graph, NULL, NULL);
+    struct node *head = join(graph, from, nullptr), *at = head;
+    around.break_to = join(graph, nullptr, nullptr);
+    around.continue_to = join(graph, nullptr, nullptr);
     if (loop->expr && !loop->tests_last) {
         at = evaluate(graph, at, loop->expr);
         join(graph, at, around.break_to);
@@ -121,33 +120,33 @@ static struct node *follow(struct graph *graph, struct node *from, struct stmt *
     case STMT_EXPRESSION:
         return evaluate(graph, from, stmt->expr);
     case STMT_DECLARATION:
-        graph->node = join(graph, from, NULL);
+        graph->node = join(graph, from, nullptr);
         note_replacement(graph, stmt->variable);
         return evaluate(graph, graph->node, stmt->expr);
     case STMT_IF:
         from = evaluate(graph, from, stmt->expr);
         return join(graph, follow(graph, from, stmt->body, around),
-                    join(graph, follow(graph, from, stmt->otherwise, around), NULL));
+                    join(graph, follow(graph, from, stmt->otherwise, around), nullptr));
     case STMT_LOOP:
         return follow_loop(graph, from, stmt, around);
     case STMT_SWITCH:
         around.switch_from = evaluate(graph, from, stmt->expr);
-        around.break_to = join(graph, around.switch_from, NULL);
-        return join(graph, follow(graph, NULL, stmt->body, around), around.break_to);
+        around.break_to = join(graph, around.switch_from, nullptr);
+        return join(graph, follow(graph, nullptr, stmt->body, around), around.break_to);
     case STMT_CASE:
-        return join(graph, from, join(graph, around.switch_from, NULL));
+        return join(graph, from, join(graph, around.switch_from, nullptr));
     case STMT_LABEL:
         return join(graph, from, node_of(graph, stmt->label));
     case STMT_GOTO:
         join(graph, from, node_of(graph, stmt->label));
-        return NULL;
+        return nullptr;
     case STMT_BREAK:
     case STMT_CONTINUE:
         join(graph, from, stmt->kind == STMT_BREAK ? around.break_to : around.continue_to);
-        return NULL;
+        return nullptr;
     default:
         evaluate(graph, from, stmt->expr);
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -186,7 +185,7 @@ static bool is_meet(const struct node *node, bool of_warp)
 static node_list find_companions(struct slicer *slicer, struct graph *graph, bool of_warp)
 {
     const void *walk = PC_NEW(graph->cx, char);
-    node_list found = {0};
+    node_list found = {};
     PC_EACH (point, slicer->points)
         if ((*point)->pause)
             enqueue(graph, &found, node_of(graph, (*point)->landing->label)->after.items[0], walk);
@@ -223,12 +222,12 @@ static void spread_absence(struct slicer *slicer, struct graph *graph, node_list
 void pc_follow_flow(struct slicer *slicer)
 {
     struct graph graph = {.cx = slicer->cx};
-    node_list queue = {0};
-    follow(&graph, NULL, slicer->unit->kernel->body, (struct surroundings){0});
+    node_list queue = {};
+    follow(&graph, nullptr, slicer->unit->kernel->body, (struct surroundings){});
     bool has_meets = false;
     PC_EACH (point, slicer->points) {
         node_of(&graph, (*point)->landing->label)->point = *point;
-        has_meets |= (*point)->meet != NULL;
+        has_meets |= (*point)->meet != nullptr;
     }
     PC_EACH (mentions, graph.variables)
         spread_liveness(&graph, &queue, *mentions);

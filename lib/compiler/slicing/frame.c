@@ -23,12 +23,12 @@ static struct expr *size_of(struct slicer *slicer, const struct variable *object
 {
     struct context *cx = slicer->cx;
     if (object->is_dynamic)
-        return pc_spelt(cx, &pc_uint, "pc_given.shared_bytes", NULL);
+        return pc_spelt(cx, &pc_uint, "pc_given.shared_bytes", nullptr);
     size_t index = 0;
     PC_EACH (parameter, slicer->unit->kernel->parameters) {
         if (*parameter == object) {
             slicer->program->takes_extents = true;
-            return pc_spelt(cx, &pc_ulong, pc_format(cx, "pc_extent%zu", index), NULL);
+            return pc_spelt(cx, &pc_ulong, pc_format(cx, "pc_extent%zu", index), nullptr);
         }
         index += (*parameter)->type->kind == TYPE_POINTER;
     }
@@ -39,7 +39,7 @@ static struct expr *plus(struct context *cx, const struct expr *offset, struct e
 {
     if (offset->kind == EXPR_INTEGER && more->kind == EXPR_INTEGER)
         return pc_number(cx, offset->integer + more->integer);
-    return pc_binary(cx, OP_ADD, &pc_uint, pc_copy_expr(cx, offset, NULL), more);
+    return pc_binary(cx, OP_ADD, &pc_uint, pc_copy_expr(cx, offset, nullptr), more);
 }
 
 static struct expr *cell(const struct mover *mover, const struct type *type,
@@ -47,8 +47,8 @@ static struct expr *cell(const struct mover *mover, const struct type *type,
 {
     struct context *cx = mover->cx;
     struct expr *address = pc_spelt(cx, pc_pointer_to(cx, &pc_char, SPACE_GLOBAL), "pc_cell($*)",
-                                    pc_use(cx, mover->slot), pc_copy_expr(cx, offset, NULL),
-                                    pc_number(cx, pc_type_size(type)), NULL);
+                                    pc_use(cx, mover->slot), pc_copy_expr(cx, offset, nullptr),
+                                    pc_number(cx, pc_type_size(type)), nullptr);
     return pc_unary(cx, OP_DEREFERENCE, type,
                     pc_cast(cx, pc_pointer_to(cx, type, SPACE_GLOBAL), address));
 }
@@ -77,7 +77,7 @@ struct bases {
 
 static struct bases bases_of(const struct mover *mover, const struct type *pointer)
 {
-    struct bases bases = {0};
+    struct bases bases = {};
     bool has_spaces = mover->cx->request->target.dialect == DIALECT_OPENCL;
     PC_EACH (target, *pc_targets(mover->slicer, mover->variable)) {
         if (*target == &pc_unnamed_target)
@@ -102,7 +102,8 @@ static struct bases bases_of(const struct mover *mover, const struct type *point
 
 static struct expr *address_of(struct context *cx, const struct expr *pointer)
 {
-    return pc_spelt(cx, &pc_ulong, "(pc_u64)(size_t)$0", pc_copy_expr(cx, pointer, NULL), NULL);
+    return pc_spelt(cx, &pc_ulong, "(pc_u64)(size_t)$0", pc_copy_expr(cx, pointer, nullptr),
+                    nullptr);
 }
 
 static void save_pointer(const struct mover *mover, struct stmt *block, const struct bases *bases,
@@ -110,12 +111,14 @@ static void save_pointer(const struct mover *mover, struct stmt *block, const st
 {
     struct context *cx = mover->cx;
     struct slicer *slicer = mover->slicer;
-    block = pc_add(cx, block, pc_stmt(cx, STMT_BLOCK, (struct place){0}));
-    struct variable *nearest = pc_declare(cx, block, "pc_found", pc_opaque(cx, "pc_nearest"), NULL);
+    block = pc_add(cx, block, pc_stmt(cx, STMT_BLOCK, (struct place){}));
+    struct variable *nearest =
+        pc_declare(cx, block, "pc_found", pc_opaque(cx, "pc_nearest"), nullptr);
     /* A null that came as an argument is found like any other pointer into that argument. */
-    struct expr *is_null = bases->may_be_null ? pc_spelt(cx, &pc_bool, "($0 == 0)",
-                                                         pc_copy_expr(cx, pointer, NULL), NULL)
-                                              : pc_integer(cx, &pc_bool, false);
+    struct expr *is_null =
+        bases->may_be_null
+            ? pc_spelt(cx, &pc_bool, "($0 == 0)", pc_copy_expr(cx, pointer, nullptr), nullptr)
+            : pc_integer(cx, &pc_bool, false);
     PC_SAY(cx, block, "pc_start_search(&$0, $1, $2, $3)", pc_use(cx, nearest),
            address_of(cx, pointer), is_null, pc_integer(cx, &pc_bool, bases->may_be_unnamed));
     bool has_rivals = bases->objects.count > 1 || bases->may_be_unnamed;
@@ -126,12 +129,12 @@ static void save_pointer(const struct mover *mover, struct stmt *block, const st
                address_of(cx, start_of(slicer, object, pointer->type->space)),
                has_rivals ? size_of(slicer, object) : pc_number(cx, 0));
     }
+    pc_add_expr(cx, block,
+                pc_assign(cx, offset_cell,
+                          pc_spelt(cx, &pc_long, "$0.offset", pc_use(cx, nearest), nullptr)));
     pc_add_expr(
         cx, block,
-        pc_assign(cx, offset_cell, pc_spelt(cx, &pc_long, "$0.offset", pc_use(cx, nearest), NULL)));
-    pc_add_expr(
-        cx, block,
-        pc_assign(cx, base_cell, pc_spelt(cx, &pc_long, "$0.base", pc_use(cx, nearest), NULL)));
+        pc_assign(cx, base_cell, pc_spelt(cx, &pc_long, "$0.base", pc_use(cx, nearest), nullptr)));
 }
 
 static struct expr *rebased(const struct mover *mover, struct variable *object,
@@ -139,8 +142,9 @@ static struct expr *rebased(const struct mover *mover, struct variable *object,
 {
     struct context *cx = mover->cx;
     struct expr *start = start_of(mover->slicer, object, type->space);
-    return pc_cast(cx, type,
-                   pc_binary(cx, OP_ADD, start->type, start, pc_copy_expr(cx, offset_cell, NULL)));
+    return pc_cast(
+        cx, type,
+        pc_binary(cx, OP_ADD, start->type, start, pc_copy_expr(cx, offset_cell, nullptr)));
 }
 
 /* Casts no integer unless it must, so that the driver still knows the pointer's space. */
@@ -149,17 +153,18 @@ static struct expr *restored_pointer(const struct mover *mover, const struct bas
                                      const struct expr *base_cell)
 {
     struct context *cx = mover->cx;
-    struct expr *pointer = NULL;
+    struct expr *pointer = nullptr;
     if (bases->may_be_unnamed)
-        pointer = pc_spelt(cx, type, "($T)(size_t)$0", pc_copy_expr(cx, offset_cell, NULL), NULL);
+        pointer =
+            pc_spelt(cx, type, "($T)(size_t)$0", pc_copy_expr(cx, offset_cell, nullptr), nullptr);
     else if (bases->may_be_null || !bases->objects.count)
         pointer = pc_integer(cx, type, 0);
     for (size_t i = 0; i < bases->objects.count; i++) {
         struct expr *candidate = rebased(mover, bases->objects.items[i], type, offset_cell);
         if (pointer) {
-            struct expr *choice = pc_expr(cx, EXPR_CONDITIONAL, type, (struct place){0});
+            struct expr *choice = pc_expr(cx, EXPR_CONDITIONAL, type, (struct place){});
             struct expr *is_chosen =
-                pc_binary(cx, OP_EQUAL, &pc_bool, pc_copy_expr(cx, base_cell, NULL),
+                pc_binary(cx, OP_EQUAL, &pc_bool, pc_copy_expr(cx, base_cell, nullptr),
                           pc_integer(cx, &pc_long, i + 1));
             PC_PUSH(cx, choice->operands, is_chosen);
             PC_PUSH(cx, choice->operands, candidate);
@@ -220,7 +225,7 @@ static void move_value(const struct mover *mover, struct stmt *block, struct exp
                    plus(cx, offset, skipped));
     } else if (type->kind == TYPE_RECORD && has_separate_fields(type->record)) {
         PC_EACH (field, type->record->fields)
-            move_value(mover, block, pc_member(cx, pc_copy_expr(cx, value, NULL), *field),
+            move_value(mover, block, pc_member(cx, pc_copy_expr(cx, value, nullptr), *field),
                        plus(cx, offset, pc_number(cx, (*field)->offset)));
     } else if (type->kind == TYPE_POINTER) {
         move_pointer(mover, block, value, offset);
@@ -259,7 +264,7 @@ struct variable *pc_declare_slot(struct context *cx, struct stmt *block, enum tr
     const struct type *type = pc_opaque(cx, "pc_frame");
     const char *finds = transfer == TRANSFER_SAVE ? "pc_claim_frame(PC_THIS_LAUNCH)"
                                                   : "pc_resumed_frame(PC_THIS_LAUNCH)";
-    return pc_declare(cx, block, "pc_kept", type, pc_spelt(cx, type, finds, NULL));
+    return pc_declare(cx, block, "pc_kept", type, pc_spelt(cx, type, finds, nullptr));
 }
 
 void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer transfer,
@@ -270,7 +275,7 @@ void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer
     if (!slicer->shared.count)
         return;
     struct variable *next = pc_declare(cx, block, "pc_next", bytes,
-                                       pc_spelt(cx, bytes, "$0.shared", pc_use(cx, slot), NULL));
+                                       pc_spelt(cx, bytes, "$0.shared", pc_use(cx, slot), nullptr));
     PC_EACH (object, slicer->shared)
         pc_add_assignment(cx, block, next,
                           pc_spelt(cx, bytes,
@@ -279,7 +284,7 @@ void pc_transfer_shared(struct slicer *slicer, struct stmt *block, enum transfer
                                        : "pc_move_shared($*, 0, 1)",
                                    pc_integer(cx, &pc_bool, transfer == TRANSFER_SAVE),
                                    pc_use(cx, next), start_of(slicer, *object, SPACE_SHARED),
-                                   pc_cast(cx, &pc_uint, size_of(slicer, *object)), NULL));
+                                   pc_cast(cx, &pc_uint, size_of(slicer, *object)), nullptr));
 }
 
 static void note_shared(struct expr *expr, void *state)

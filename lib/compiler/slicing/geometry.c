@@ -35,41 +35,41 @@ static struct expr *along(struct speller *speller, enum geometry geometry, unsig
     struct context *cx = speller->cx;
     if (geometry == GEOMETRY_GLOBAL_OFFSET && axis <= 2 && speller->kernel_place)
         return pc_spelt(cx, &pc_ulong, pc_format(cx, "$0->global_offset[%u]", axis), place(speller),
-                        NULL);
+                        nullptr);
     if (geometry == GEOMETRY_GLOBAL_OFFSET || axis > 2)
         return pc_number(cx, geometry == GEOMETRY_BLOCK_SIZE || geometry == GEOMETRY_GRID_SIZE ||
                                  geometry == GEOMETRY_GLOBAL_SIZE);
     if (geometry == GEOMETRY_GLOBAL_SIZE)
         return pc_spelt(cx, &pc_ulong, "$0 * $1", along(speller, GEOMETRY_GRID_SIZE, axis),
-                        along(speller, GEOMETRY_BLOCK_SIZE, axis), NULL);
+                        along(speller, GEOMETRY_BLOCK_SIZE, axis), nullptr);
     if (geometry == GEOMETRY_GLOBAL_INDEX)
         return pc_spelt(
             cx, &pc_ulong, "$0 * $1 + $2 + $3", along(speller, GEOMETRY_BLOCK_INDEX, axis),
             along(speller, GEOMETRY_BLOCK_SIZE, axis), along(speller, GEOMETRY_THREAD_INDEX, axis),
-            along(speller, GEOMETRY_GLOBAL_OFFSET, axis), NULL);
+            along(speller, GEOMETRY_GLOBAL_OFFSET, axis), nullptr);
     bool is_of_grid = geometry >= GEOMETRY_BLOCK_INDEX;
     if (speller->kernel_place && (is_of_grid || (cx->request->packed && axis > 0))) {
         speller->slicer->program->has_32bit_ids |=
             is_of_grid && cx->request->language == DIALECT_CUDA;
         return pc_spelt(cx, &pc_ulong, pc_format(cx, "$0->%s[%u]", fields[geometry], axis),
-                        place(speller), NULL);
+                        place(speller), nullptr);
     }
     return pc_spelt(cx, &pc_ulong,
                     cx->request->target.dialect == DIALECT_CUDA
                         ? pc_format(cx, "%s.%c", hardware[geometry][0], "xyz"[axis])
                         : pc_format(cx, "%s(%u)", hardware[geometry][1], axis),
-                    NULL);
+                    nullptr);
 }
 
 static struct expr *spelling_of(struct speller *speller, const struct expr *expr)
 {
     struct context *cx = speller->cx;
     if (expr->geometry == GEOMETRY_DIMENSIONS && speller->kernel_place)
-        return pc_spelt(cx, &pc_ulong, "$0->dimensions", place(speller), NULL);
+        return pc_spelt(cx, &pc_ulong, "$0->dimensions", place(speller), nullptr);
     if (expr->geometry == GEOMETRY_DIMENSIONS)
         return pc_spelt(cx, &pc_uint, "$0 > 1 ? 3 : $1 > 1 ? 2 : 1",
                         along(speller, GEOMETRY_GLOBAL_SIZE, 2),
-                        along(speller, GEOMETRY_GLOBAL_SIZE, 1), NULL);
+                        along(speller, GEOMETRY_GLOBAL_SIZE, 1), nullptr);
     struct expr *axis = expr->operands.items[0];
     while (axis->kind == EXPR_CAST && axis->operands.items[0]->kind == EXPR_INTEGER)
         axis = axis->operands.items[0];
@@ -77,7 +77,7 @@ static struct expr *spelling_of(struct speller *speller, const struct expr *expr
         return along(speller, expr->geometry, axis->integer < 3 ? (unsigned)axis->integer : 3);
     return pc_spelt(cx, &pc_ulong, "pc_pick($*)", axis, along(speller, expr->geometry, 0),
                     along(speller, expr->geometry, 1), along(speller, expr->geometry, 2),
-                    along(speller, expr->geometry, 3), NULL);
+                    along(speller, expr->geometry, 3), nullptr);
 }
 
 static void spell(struct expr *expr, void *state)

@@ -64,10 +64,9 @@ struct dependence {
 
 static bool is_fixed(struct hoister *hoister, const struct variable *variable);
 
-static void note_dependence(struct variable *variable, enum access access, struct expr *by,
+static void note_dependence(struct variable *variable, enum access access, struct expr *,
                             void *state)
 {
-    (void)by;
     struct dependence *dependence = state;
     if (access != ACCESS_ADDRESS)
         dependence->varies |= !variable || !is_fixed(dependence->hoister, variable);
@@ -110,11 +109,8 @@ static bool is_fixed(struct hoister *hoister, const struct variable *variable)
 
 static void hoist(struct hoister *hoister, struct variable *variable);
 
-static void hoist_mentioned(struct variable *variable, enum access access, struct expr *by,
-                            void *state)
+static void hoist_mentioned(struct variable *variable, enum access, struct expr *, void *state)
 {
-    (void)access;
-    (void)by;
     hoist(state, variable);
 }
 
@@ -124,7 +120,7 @@ static void hoist(struct hoister *hoister, struct variable *variable)
     if (is_declared_outside(hoister, variable) || standing_of(hoister, variable)->is_hoisted)
         return;
     standing_of(hoister, variable)->is_hoisted = true;
-    struct expr *value = NULL;
+    struct expr *value = nullptr;
     if (is_fixed(hoister, variable)) {
         const struct usage *usage = pc_usage(&hoister->slicer->usages, variable);
         value = usage->value;
@@ -199,7 +195,7 @@ void pc_hoist_live_variables(struct slicer *slicer)
     slicer->usages = pc_find_usages(slicer->cx, slicer->unit->kernel->body);
     PC_EACH (point, slicer->points) {
         const variable_list live = (*point)->live;
-        (*point)->live = (variable_list){0};
+        (*point)->live = (variable_list){};
         if ((*point)->last_id)
             PC_EACH (variable, live)
                 keep(&hoister, *point, *variable);

@@ -23,7 +23,7 @@ static void spell_meet(struct expr *expr, void *state)
         spelling = slicer->pauses_together || !pc_has_native_meets(&slicer->cx->request->target)
                        ? "pc_block_barrier()"
                        : "pc_barrier()";
-    expr->builtin = pc_spelt(slicer->cx, expr->type, spelling, NULL)->builtin;
+    expr->builtin = pc_spelt(slicer->cx, expr->type, spelling, nullptr)->builtin;
 }
 
 static void spell_meets(struct slicer *slicer)
@@ -31,7 +31,7 @@ static void spell_meets(struct slicer *slicer)
     /* With no pausing, OpenCL C's barriers are right as they stand. */
     if (slicer->cx->request->language == DIALECT_OPENCL && !slicer->pauses)
         return;
-    function_list functions = pc_reached_functions(slicer->cx, slicer->unit->kernel, NULL);
+    function_list functions = pc_reached_functions(slicer->cx, slicer->unit->kernel, nullptr);
     PC_EACH (function, functions)
         pc_visit((*function)->body, &(struct visitor){.expr = spell_meet, .state = slicer});
 }
@@ -69,7 +69,7 @@ static void add_departure(const struct leaver *leaver, struct stmt *block)
     struct context *cx = leaver->cx;
     if (leaver->last_out) {
         struct expr *is_last = pc_spelt(cx, &pc_bool, "pc_depart(&$0, pc_given.threads)",
-                                        pc_use(cx, leaver->slicer->rendezvous), NULL);
+                                        pc_use(cx, leaver->slicer->rendezvous), nullptr);
         pc_add_jump(cx, pc_add_if(cx, block, is_last), STMT_GOTO, leaver->last_out);
     }
     add_exit(leaver->slicer, block);
@@ -98,10 +98,11 @@ static struct stmt *add_roll_call(struct context *cx, struct point *point)
     const struct expr *meet = point->meet;
     struct stmt *block = point->landing;
     point->landing = pc_add(cx, block, pc_displace(cx, block));
-    struct expr *misses = meet->builtin->effects & EFFECT_WARP
-                              ? pc_spelt(cx, &pc_bool, "pc_warp_must_pause(PC_THIS_LAUNCH, $0)",
-                                         pc_copy_expr(cx, meet->operands.items[0], NULL), NULL)
-                              : pc_spelt(cx, &pc_bool, "pc_block_must_pause(PC_THIS_LAUNCH)", NULL);
+    struct expr *misses =
+        meet->builtin->effects & EFFECT_WARP
+            ? pc_spelt(cx, &pc_bool, "pc_warp_must_pause(PC_THIS_LAUNCH, $0)",
+                       pc_copy_expr(cx, meet->operands.items[0], nullptr), nullptr)
+            : pc_spelt(cx, &pc_bool, "pc_block_must_pause(PC_THIS_LAUNCH)", nullptr);
     if ((meet->builtin->effects & EFFECT_BARRIER) && meet->builtin->exchange == EXCHANGE_NONE)
         pc_displace(cx, point->stmt);
     return pc_add_if(cx, block, misses);
@@ -125,7 +126,7 @@ static void add_last_out(const struct leaver *leaver, struct stmt *block)
     struct slicer *slicer = leaver->slicer;
     pc_add_jump(cx, block, STMT_LABEL, leaver->last_out);
     struct stmt *paused =
-        pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_unit_has_paused(PC_THIS_LAUNCH)", NULL));
+        pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_unit_has_paused(PC_THIS_LAUNCH)", nullptr));
     pc_transfer_shared(slicer, paused, TRANSFER_SAVE, pc_declare_slot(cx, paused, TRANSFER_SAVE),
                        MOVERS_ONE);
     add_exit(slicer, block);
@@ -140,7 +141,8 @@ void pc_count_departures(struct slicer *slicer, struct stmt *body)
         pc_refuse(cx, slicer->shared.items[0]->at,
                   "pausing a kernel that fills all 48 KiB of static shared memory");
     slicer->rendezvous = pc_shared_variable(cx, "pc_departed", &pc_uint);
-    pc_add_assignment(cx, pc_add_if(cx, body, pc_spelt(cx, &pc_bool, "pc_is_first_thread()", NULL)),
+    pc_add_assignment(cx,
+                      pc_add_if(cx, body, pc_spelt(cx, &pc_bool, "pc_is_first_thread()", nullptr)),
                       slicer->rendezvous, pc_number(cx, 0));
 }
 
@@ -155,7 +157,7 @@ void pc_meet_in_place(struct slicer *slicer, struct stmt *body, struct expr *run
         add_return(slicer, pc_add_if(cx, body, pc_unary(cx, OP_NOT, &pc_bool, runs)));
     pc_add(cx, body, block);
     if (slicer->pauses) {
-        struct stmt *resumed = pc_add_resumption(slicer, block, slicer->resume, NULL);
+        struct stmt *resumed = pc_add_resumption(slicer, block, slicer->resume, nullptr);
         if (!slicer->pauses_together)
             add_departure(
                 &leaver,

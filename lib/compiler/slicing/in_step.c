@@ -64,12 +64,11 @@ static bool inspect_kernel(struct inspection inspection)
 
 static const struct builtin *builtin_of(const struct stmt *stmt)
 {
-    return stmt->expr && stmt->expr->kind == EXPR_BUILTIN ? stmt->expr->builtin : NULL;
+    return stmt->expr && stmt->expr->kind == EXPR_BUILTIN ? stmt->expr->builtin : nullptr;
 }
 
-static bool allows_meet(const struct inspection *inspection, const struct stmt *stmt, bool all_come)
+static bool allows_meet(const struct inspection *, const struct stmt *stmt, bool all_come)
 {
-    (void)inspection;
     const struct builtin *builtin = builtin_of(stmt);
     if (!builtin || !(builtin->effects & (EFFECT_MEETS | EFFECT_STOPS)))
         return true;

@@ -29,7 +29,7 @@ struct store_search {
 static bool stores_pointer(const struct inliner *inliner, const struct expr *expr)
 {
     if (expr->kind == EXPR_CALL)
-        return pc_map_get(&inliner->storing, expr->function) != NULL;
+        return pc_map_get(&inliner->storing, expr->function) != nullptr;
     if (expr->kind != EXPR_ASSIGN || expr->op || !pc_type_holds_pointer(expr->type))
         return false;
     const struct variable *root = pc_root(expr->operands.items[0]);
@@ -89,7 +89,7 @@ static bool mark(struct inliner *inliner, struct expr *expr)
 
 static bool expands(const struct inliner *inliner, const struct expr *expr)
 {
-    return pc_map_get(&inliner->expanding, expr) != NULL;
+    return pc_map_get(&inliner->expanding, expr) != nullptr;
 }
 
 static struct expr *nothing(struct context *cx)
@@ -133,8 +133,8 @@ static struct variable *declare_result(struct context *cx, struct stmt *block,
                                        const struct type *type)
 {
     return type->kind == TYPE_VOID
-               ? NULL
-               : pc_declare(cx, block, "pc_result", pc_unqualified(cx, type), NULL);
+               ? nullptr
+               : pc_declare(cx, block, "pc_result", pc_unqualified(cx, type), nullptr);
 }
 
 static struct expr *expand_call(struct inliner *inliner, struct stmt *block, struct expr *call)
@@ -159,7 +159,7 @@ static struct expr *expand_choice(struct inliner *inliner, struct stmt *block, s
 {
     struct context *cx = inliner->cx;
     struct expr *const *operands = expr->operands.items;
-    struct expr *yes = operands[1], *no = expr->kind == EXPR_CONDITIONAL ? operands[2] : NULL;
+    struct expr *yes = operands[1], *no = expr->kind == EXPR_CONDITIONAL ? operands[2] : nullptr;
     if (expr->op == OP_AND)
         no = pc_integer(cx, expr->type, 0);
     if (expr->op == OP_OR) {
@@ -208,7 +208,7 @@ static struct expr *expand(struct inliner *inliner, struct stmt *block, struct e
     if (is_pulled_out && expr->kind == EXPR_CALL)
         return expand_call(inliner, block, expr);
     if (expr->kind == EXPR_BINARY && expr->op == OP_COMMA) {
-        expand_into(inliner, block, NULL, expr->operands.items[0]);
+        expand_into(inliner, block, nullptr, expr->operands.items[0]);
         return expand(inliner, block, expr->operands.items[1]);
     }
     bool chooses = expr->kind == EXPR_CONDITIONAL ||
@@ -224,7 +224,7 @@ static void expand_statement(struct inliner *inliner, struct stmt *block, struct
     struct context *cx = inliner->cx;
     bool header_expands = mark(inliner, stmt->expr);
     header_expands |= mark(inliner, stmt->step);
-    struct label *done = NULL;
+    struct label *done = nullptr;
     if (stmt->kind == STMT_LOOP && header_expands) {
         done = pc_label(cx, "pc_done");
         struct stmt *turn = pc_take_turn(cx, stmt, done);
@@ -244,7 +244,7 @@ static void expand_block(struct inliner *inliner, struct stmt *block)
     if (!block)
         return;
     const stmt_list statements = block->statements;
-    block->statements = (stmt_list){0};
+    block->statements = (stmt_list){};
     PC_EACH (stmt, statements)
         expand_statement(inliner, block, *stmt);
 }

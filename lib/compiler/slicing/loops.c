@@ -22,7 +22,7 @@ struct checker {
 
 static struct expr *copy(struct context *cx, const struct expr *expr)
 {
-    return pc_copy_expr(cx, expr, NULL);
+    return pc_copy_expr(cx, expr, nullptr);
 }
 
 static struct expr *converted(struct context *cx, const struct type *type, const struct expr *expr)
@@ -74,10 +74,10 @@ static void add_check(struct checker *checker, struct stmt *block, struct point 
                   pc_spelt(cx, &pc_bool,
                            slicer->pauses_together ? "pc_vote_in_step(pc_has_reached($0))"
                                                    : "pc_has_reached($0)",
-                           pc_use(cx, slicer->limit), NULL));
+                           pc_use(cx, slicer->limit), nullptr));
     const struct limit *gauge = checker->gauge;
     PC_SAY(cx, point->pause, "pc_note_pause(PC_THIS_LAUNCH, $0, $1, $2)",
-           pc_number(cx, pc_add_site(slicer, point->stmt->at, (struct program_site){0})),
+           pc_number(cx, pc_add_site(slicer, point->stmt->at, (struct program_site){})),
            converted(cx, &pc_float, gauge ? gauge->counter : pc_number(cx, 0)),
            converted(cx, &pc_float, gauge ? gauge->bound : pc_number(cx, 1)));
 }
@@ -108,13 +108,13 @@ static struct expr *strip_turns(struct context *cx, const struct limit *limit, s
         return most;
     struct expr *room = distance(cx, limit);
     if (steps_by_one(limit))
-        return pc_spelt(cx, &pc_uint, "pc_at_most($0, $1)", room, most, NULL);
+        return pc_spelt(cx, &pc_uint, "pc_at_most($0, $1)", room, most, nullptr);
     if (is_strict(limit))
         room = pc_binary(cx, OP_SUBTRACT, room->type, room, pc_integer(cx, room->type, 1));
     return pc_spelt(
         cx, &pc_uint, room->type->bytes == 8 ? "pc_strip_turns64($*)" : "pc_strip_turns32($*)",
         room, converted(cx, pc_integer_type(limit->variable->type->bytes, false), limit->step),
-        most, NULL);
+        most, nullptr);
 }
 
 /* Never set by the slice: a strip's first turn may fuse multiply-adds in a way of its own. */
@@ -195,7 +195,7 @@ static void keep_outer_label(struct stmt *stmt, void *state)
     struct label_keeper *keeper = state;
     if (stmt->label)
         pc_map_put(keeper->cx, &keeper->renamed, stmt->label,
-                   stmt->kind == STMT_GOTO ? stmt->label : NULL);
+                   stmt->kind == STMT_GOTO ? stmt->label : nullptr);
 }
 
 static struct stmt *duplicate(struct context *cx, struct stmt *stmt)
@@ -260,7 +260,7 @@ static struct stmt *count_down(struct context *cx, const struct strip *strip, ui
     /* The driver can then drop the counting from a body that never looks at the counter. */
     const bool skips_counting =
         !strip->facts->may_end_early && is_only_counted(strip->turn, limit->variable);
-    struct variable *end = skips_counting ? declare_end(cx, strip) : NULL;
+    struct variable *end = skips_counting ? declare_end(cx, strip) : nullptr;
     if (group > 1) {
         *limit->test = *pc_integer(cx, limit->test->type, 1);
         add_sure_groups(cx, strip, group);
@@ -280,7 +280,7 @@ static void strip_counted(struct checker *checker, struct point *point,
     struct stmt *loop = point->stmt;
     const struct limit *limit = &facts->limit;
     struct strip strip = {.facts = facts, .condition = loop->expr, .done = done};
-    loop->expr = NULL;
+    loop->expr = nullptr;
     strip.turn = pc_take_turn(cx, loop, done);
     strip.block = loop->body;
     loop->expr = copy(cx, limit->test);
@@ -313,7 +313,7 @@ static void check_by_fuel(struct checker *checker, struct point *point,
     pc_add(cx, group > 1 ? add_unrolled(cx, loop->body, group) : loop->body, turn);
     struct stmt *out_of_fuel = pc_add_if(
         cx, loop->body,
-        pc_spelt(cx, &pc_bool, "pc_rarely($0 <= 0)", pc_use(cx, checker->slicer->fuel), NULL));
+        pc_spelt(cx, &pc_bool, "pc_rarely($0 <= 0)", pc_use(cx, checker->slicer->fuel), nullptr));
     if (facts->may_be_endless)
         pc_test_stall(checker->slicer, out_of_fuel, &facts->limit, loop->at);
     add_check(checker, out_of_fuel, point);
@@ -331,11 +331,11 @@ static struct stmt *add_small_version(struct checker *checker, struct stmt *bloc
                                       struct stmt *loop, const struct loop_facts *facts)
 {
     struct context *cx = checker->cx;
-    struct expr *is_small = NULL;
+    struct expr *is_small = nullptr;
     PC_EACH (size, facts->small_when) {
         struct expr *test =
             pc_spelt(cx, &pc_bool, (*size)->type->is_signed ? "$0 >= -$1 && $0 <= $1" : "$0 <= $1",
-                     pc_use(cx, *size), pc_integer(cx, &pc_int, facts->small_bound), NULL);
+                     pc_use(cx, *size), pc_integer(cx, &pc_int, facts->small_bound), nullptr);
         is_small = is_small ? pc_binary(cx, OP_AND, &pc_bool, is_small, test) : test;
     }
     struct stmt *choice = pc_add_nest(cx, block, STMT_IF, is_small);
@@ -386,7 +386,7 @@ static void add_meet(struct checker *checker, struct stmt *block, struct stmt *s
     point->meet = stmt->expr;
     point->is_for_part_of_warp =
         (stmt->expr->builtin->effects & EFFECT_WARP) &&
-        pc_range(stmt->expr->operands.items[0], &checker->slicer->usages, &(struct map){0}).low !=
+        pc_range(stmt->expr->operands.items[0], &checker->slicer->usages, &(struct map){}).low !=
             UINT32_MAX;
 }
 
@@ -394,7 +394,7 @@ static void check_block(struct checker *checker, struct stmt *block)
 {
     struct context *cx = checker->cx;
     const stmt_list statements = block->statements;
-    block->statements = (stmt_list){0};
+    block->statements = (stmt_list){};
     PC_EACH (each, statements) {
         struct stmt *stmt = *each;
         if (!checker->slicer->pauses_together && stmt->expr && stmt->expr->kind == EXPR_BUILTIN &&

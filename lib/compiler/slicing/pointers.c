@@ -112,7 +112,7 @@ static bool leads_to_pointers(const struct expr *argument)
 /* All that a callee could get hold of. */
 static void add_reach(struct tracker *tracker, variable_list *set, const struct expr *call)
 {
-    variable_list reach = {0};
+    variable_list reach = {};
     bool is_deep = false;
     PC_EACH (argument, call->operands) {
         add_values(tracker, &reach, *argument);
@@ -128,7 +128,7 @@ static void add_reach(struct tracker *tracker, variable_list *set, const struct 
 
 static void add_loaded(struct tracker *tracker, variable_list *set, const struct expr *lvalue)
 {
-    variable_list objects = {0};
+    variable_list objects = {};
     add_objects(tracker, &objects, lvalue);
     PC_EACH (object, objects)
         add_contents(tracker, set, *object, pc_type_holds_pointer(lvalue->type));
@@ -236,7 +236,7 @@ static void store(struct tracker *tracker, const variable_list *objects,
 
 static void track_call(struct tracker *tracker, const struct expr *call)
 {
-    variable_list objects = {0}, values = {0};
+    variable_list objects = {}, values = {};
     PC_EACH (argument, call->operands) {
         /* A builtin can only copy such bytes, which track_pun follows more closely. */
         const struct type *target = (*argument)->type->element;
@@ -248,7 +248,7 @@ static void track_call(struct tracker *tracker, const struct expr *call)
         return;
     add_reach(tracker, &values, call);
     /* Only objects with room for a pointer can have been given one. */
-    variable_list holders = {0};
+    variable_list holders = {};
     PC_EACH (object, objects)
         if ((*object)->type && pc_target_space(tracker->slicer, *object) == SPACE_PRIVATE &&
             pc_type_holds_pointer((*object)->type))
@@ -263,7 +263,7 @@ static void track_pun(struct tracker *tracker, const struct expr *cast)
     const bool reveals = pc_type_holds_pointer(cast->type->element);
     if (from->type->kind != TYPE_POINTER || reveals == pc_type_holds_pointer(from->type->element))
         return;
-    variable_list objects = {0};
+    variable_list objects = {};
     add_values(tracker, &objects, from);
     PC_EACH (object, objects) {
         if (*object == &pc_null_target)
@@ -288,7 +288,7 @@ static void track_pun(struct tracker *tracker, const struct expr *cast)
 static void track_expression(struct expr *expr, void *state)
 {
     struct tracker *tracker = state;
-    variable_list objects = {0}, values = {0};
+    variable_list objects = {}, values = {};
     if (expr->kind == EXPR_ASSIGN && !(expr->op && expr->type->kind == TYPE_POINTER)) {
         add_values(tracker, &values, expr->operands.items[1]);
         if (values.count)
@@ -309,7 +309,7 @@ static void track_statement(struct stmt *stmt, void *state)
     if (stmt->at.line)
         tracker->at = stmt->at;
     if (stmt->kind == STMT_DECLARATION && stmt->expr) {
-        variable_list values = {0};
+        variable_list values = {};
         add_values(tracker, &values, stmt->expr);
         store(tracker, &(variable_list){&stmt->variable, 1, 1}, &values);
     }
@@ -364,7 +364,7 @@ void pc_follow_pointers(struct slicer *slicer)
 {
     struct tracker tracker = {.slicer = slicer, .cx = slicer->cx};
     struct function *kernel = slicer->unit->kernel;
-    function_list functions = pc_reached_functions(slicer->cx, kernel, NULL);
+    function_list functions = pc_reached_functions(slicer->cx, kernel, nullptr);
     PC_EACH (function, functions) {
         pc_visit((*function)->body, &(struct visitor){.expr = note_exposure, .state = &tracker});
         if (*function != kernel)

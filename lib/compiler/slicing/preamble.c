@@ -66,7 +66,7 @@ const char *pc_preamble(struct context *cx, const struct preamble *needs)
         needs->pauses && pc_has_free_barriers(target) ? roll_call : "",
         needs->meets_centrally ? meeting : "",
     };
-    struct text text = {0};
+    struct text text = {};
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         pc_appendf(cx, &text, "#define PC_%s %d\n", switches[i].name, switches[i].value);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {

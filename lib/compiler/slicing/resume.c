@@ -59,7 +59,7 @@ void pc_nest_points(struct slicer *slicer)
 static bool stops_threads(const struct slicer *slicer, const struct point *point)
 {
     if (!point->meet)
-        return point->pause != NULL;
+        return point->pause != nullptr;
     return slicer->meeting == MEETING_CENTRAL || point->may_miss_a_thread;
 }
 
@@ -96,7 +96,7 @@ static variable_list restore_live(struct dispatcher *dispatcher, struct stmt *bl
                                   const struct point *point)
 {
     struct context *cx = dispatcher->cx;
-    variable_list missing = {0};
+    variable_list missing = {};
     PC_EACH (variable, point->live)
         if (dispatcher->restores && !pc_map_get(&dispatcher->restored, *variable)) {
             PC_PUSH(cx, missing, *variable);
@@ -119,7 +119,7 @@ static struct expr *resumes_within(struct dispatcher *dispatcher, unsigned first
 {
     struct context *cx = dispatcher->cx;
     return pc_spelt(cx, &pc_bool, "pc_resumes_within($*)", pc_use(cx, dispatcher->slicer->resume),
-                    pc_number(cx, first), pc_number(cx, last), NULL);
+                    pc_number(cx, first), pc_number(cx, last), nullptr);
 }
 
 static struct expr *is_resuming(struct dispatcher *dispatcher)
@@ -172,7 +172,7 @@ static void pass_through_branch(struct dispatcher *dispatcher, const struct poin
     if (!point->is_fixed)
         branch->expr = pc_spelt(cx, &pc_bool, "$0 ? $1 : $2", is_resuming(dispatcher),
                                 compare_resume(dispatcher, OP_LESS_EQUAL, last_in_body),
-                                pc_cast(cx, &pc_bool, branch->expr), NULL);
+                                pc_cast(cx, &pc_bool, branch->expr), nullptr);
     pass_through_arm(dispatcher, branch->body, point->inner.items, split);
     pass_through_arm(dispatcher, branch->otherwise, point->inner.items + split,
                      point->inner.count - split);
@@ -186,7 +186,7 @@ static void add_agreement(const struct slicer *slicer, struct stmt *block,
         pc_add_assignment(
             cx, block, variable,
             pc_cast(cx, variable->type,
-                    pc_spelt(cx, &pc_ulong, "pc_agreed($0)", pc_use(cx, variable), NULL)));
+                    pc_spelt(cx, &pc_ulong, "pc_agreed($0)", pc_use(cx, variable), nullptr)));
 }
 
 /* What a thread does on finding that it resumes at this point or within it. */
@@ -194,7 +194,7 @@ static void arrive(struct dispatcher *dispatcher, struct stmt *block, const stru
 {
     struct context *cx = dispatcher->cx;
     const variable_list restored =
-        point->is_fixed ? (variable_list){0} : restore_live(dispatcher, block, point);
+        point->is_fixed ? (variable_list){} : restore_live(dispatcher, block, point);
     if (point->counter)
         add_agreement(dispatcher->slicer, block, point->counter);
     bool holds_others = point->last_id != point->id;
@@ -207,7 +207,7 @@ static void arrive(struct dispatcher *dispatcher, struct stmt *block, const stru
     if (holds_others)
         (point->stmt->kind == STMT_IF ? pass_through_branch : pass_through_loop)(dispatcher, point);
     PC_EACH (variable, restored)
-        pc_map_put(cx, &dispatcher->restored, *variable, NULL);
+        pc_map_put(cx, &dispatcher->restored, *variable, nullptr);
 }
 
 /* Where there are several points, the thread hops from each to the next until it finds its own. */
@@ -215,7 +215,7 @@ static void dispatch_among(struct dispatcher *dispatcher, struct stmt *hopping,
                            struct point *const *points, size_t count)
 {
     struct context *cx = dispatcher->cx;
-    point_list stops = {0};
+    point_list stops = {};
     for (size_t i = 0; i < count; i++)
         if (points[i]->last_id)
             PC_PUSH(cx, stops, points[i]);
@@ -256,10 +256,10 @@ struct stmt *pc_add_resumption(struct slicer *slicer, struct stmt *block, struct
 {
     struct context *cx = slicer->cx;
     struct stmt *resumed =
-        pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", NULL));
+        pc_add_if(cx, block, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", nullptr));
     struct variable *kept = pc_declare_slot(cx, resumed, TRANSFER_RESTORE);
     pc_add_assignment(cx, resumed, id,
-                      pc_spelt(cx, &pc_uint, "pc_resume_cell($0)", pc_use(cx, kept), NULL));
+                      pc_spelt(cx, &pc_uint, "pc_resume_cell($0)", pc_use(cx, kept), nullptr));
     PC_SAY(cx, resumed, "pc_resume_cell($0) = 0", pc_use(cx, kept));
     add_agreement(slicer, resumed, id);
     if (slot)

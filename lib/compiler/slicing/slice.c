@@ -27,7 +27,7 @@ static struct summary survey_all(struct slicer *slicer, struct needs *needs)
     struct context *cx = slicer->cx;
     const struct expr *recursion;
     function_list functions = pc_reached_functions(cx, slicer->unit->kernel, &recursion);
-    struct summary kernel = {0};
+    struct summary kernel = {};
     PC_EACH (function, functions) {
         pc_untangle(cx, *function);
         kernel = *pc_survey_function(&slicer->survey, *function);
@@ -75,7 +75,7 @@ static bool can_keep_barriers(struct slicer *slicer)
 /* The parser spells quotes, backslashes and all bytes but plain ASCII as three octal digits. */
 static const char *unquote(struct context *cx, const char *literal)
 {
-    struct text text = {0};
+    struct text text = {};
     pc_append(cx, &text, "");
     for (const char *at = literal + 1; at[1]; at++) {
         char byte = *at;
@@ -122,7 +122,7 @@ static struct expr *locate(struct slicer *slicer, struct expr *repeat)
 {
     struct context *cx = slicer->cx;
     return pc_spelt(cx, &pc_bool, "pc_locate(&$0, PC_THIS_LAUNCH, $1)", pc_use(cx, slicer->here),
-                    repeat, NULL);
+                    repeat, nullptr);
 }
 
 /* Several blocks then share one entry test, and the hardware's own cost of starting a block. */
@@ -133,10 +133,10 @@ static void repeat_blocks(struct slicer *slicer)
     struct variable *repeat;
     struct stmt *loop = pc_add_counting_loop(cx, body, 0, &repeat);
     loop->expr = pc_spelt(cx, &pc_bool, "$0 < pc_given.repeats && $1", pc_use(cx, repeat),
-                          locate(slicer, pc_use(cx, repeat)), NULL);
+                          locate(slicer, pc_use(cx, repeat)), nullptr);
     loop->unroll = 1;
     pc_add(cx, loop->body, block);
-    pc_fall_out_of(cx, block, NULL);
+    pc_fall_out_of(cx, block, nullptr);
 }
 
 /* Adds what comes before the user's code, and returns the test of whether this thread runs it. */
@@ -146,27 +146,27 @@ static struct expr *add_entry(struct slicer *slicer, struct stmt *body,
     struct context *cx = slicer->cx;
     if (slicer->pauses && slicer->shared.count) {
         struct stmt *resumed =
-            pc_add_if(cx, body, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", NULL));
+            pc_add_if(cx, body, pc_spelt(cx, &pc_bool, "pc_is_resumed(&pc_given)", nullptr));
         pc_transfer_shared(slicer, resumed, TRANSFER_RESTORE,
                            pc_declare_slot(cx, resumed, TRANSFER_RESTORE), MOVERS_ALL);
     }
-    pc_add_declaration(cx, body, slicer->limit, NULL);
+    pc_add_declaration(cx, body, slicer->limit, nullptr);
     struct expr *enters =
-        pc_spelt(cx, &pc_bool, "pc_enter(PC_THIS_LAUNCH, &$0)", pc_use(cx, slicer->limit), NULL);
+        pc_spelt(cx, &pc_bool, "pc_enter(PC_THIS_LAUNCH, &$0)", pc_use(cx, slicer->limit), nullptr);
     if (pc_needs_verdict(&cx->request->target, needs)) {
         struct variable *verdict = pc_shared_variable(cx, "pc_verdict", &pc_uint);
         enters = pc_spelt(cx, &pc_bool, "pc_enter(PC_THIS_LAUNCH, &$0, &$1)",
-                          pc_use(cx, slicer->limit), pc_use(cx, verdict), NULL);
+                          pc_use(cx, slicer->limit), pc_use(cx, verdict), nullptr);
     }
     struct variable *entered = pc_declare(cx, body, "pc_entered", &pc_bool, enters);
-    slicer->here = pc_declare(cx, body, "pc_here", pc_opaque(cx, "pc_place"), NULL);
+    slicer->here = pc_declare(cx, body, "pc_here", pc_opaque(cx, "pc_place"), nullptr);
     if (needs->repeats) {
         repeat_blocks(slicer);
         return pc_use(cx, entered);
     }
     /* A skipped thread still passes through a central kernel's prologue, which needs its place. */
     return pc_spelt(cx, &pc_bool, needs->meets_centrally ? "$0 && $1" : "$1 && $0",
-                    locate(slicer, pc_number(cx, 0)), pc_use(cx, entered), NULL);
+                    locate(slicer, pc_number(cx, 0)), pc_use(cx, entered), nullptr);
 }
 
 static void add_parameter(struct slicer *slicer, const char *name, const struct type *type)
@@ -221,7 +221,7 @@ static void rewrite(struct slicer *slicer, struct preamble *needs)
         pc_prepare_meeting(slicer, body);
     else if (slicer->pauses && slicer->shared.count && !slicer->pauses_together)
         pc_count_departures(slicer, body);
-    struct expr *runs = program->is_cut ? add_entry(slicer, body, needs) : NULL;
+    struct expr *runs = program->is_cut ? add_entry(slicer, body, needs) : nullptr;
     (needs->meets_centrally ? pc_meet_centrally : pc_meet_in_place)(slicer, body, runs);
     slicer->unit->kernel->body = body;
     pc_spell_geometry(slicer);
@@ -237,7 +237,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
                             .survey = {.cx = cx},
                             .limit = pc_private_variable(cx, "pc_my_limit", &pc_uint),
                             .prologue = pc_stmt(cx, STMT_BLOCK, unit->kernel->at)};
-    struct needs needs = {0};
+    struct needs needs = {};
     const bool may_pause = !program->limitation;
     struct summary kernel = survey_all(&slicer, &needs);
     program->is_cut = !cx->request->whole_launch;
@@ -256,7 +256,7 @@ void pc_slice_kernel(struct context *cx, struct unit *unit, struct program *prog
 
     if (!kernel.long_depth && !slicer.survey.recursive.count) {
         program->thread_cost = kernel.cost + 1;
-        program->limitation = program->is_cut ? NULL : program->limitation;
+        program->limitation = program->is_cut ? nullptr : program->limitation;
     }
     program->loops_pause = !program->limitation;
     program->can_pack = program->is_cut && !(kernel.effects & EFFECT_MEETS) && !slicer.shared.count;

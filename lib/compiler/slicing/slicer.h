@@ -109,7 +109,7 @@ struct stmt *pc_add_element_loop(struct context *cx, struct stmt *block, const s
 
 struct expr *pc_number(struct context *cx, uint64_t value);
 const struct type *pc_opaque(struct context *cx, const char *name);
-#define PC_SAY(cx, block, ...) pc_add_expr(cx, block, pc_spelt(cx, &pc_void, __VA_ARGS__, NULL))
+#define PC_SAY(cx, block, ...) pc_add_expr(cx, block, pc_spelt(cx, &pc_void, __VA_ARGS__, nullptr))
 /* Returns the site's number, for a pc_report. */
 unsigned pc_add_site(struct slicer *slicer, struct place at, struct program_site site);
 

@@ -56,7 +56,7 @@ static bool points_near(const struct expr *pointer)
         return pointer->operands.items[0]->type->kind == TYPE_POINTER &&
                points_near(pointer->operands.items[0]);
     bool is_named = pc_is_decay(pointer) || pointer->op == OP_ADDRESS;
-    const struct variable *root = is_named ? pc_root(pointer->operands.items[0]) : NULL;
+    const struct variable *root = is_named ? pc_root(pointer->operands.items[0]) : nullptr;
     return root && root->space != SPACE_GLOBAL;
 }
 
@@ -88,7 +88,7 @@ static bool loads(const struct expr *expr, const struct usages *definitions)
         return true;
     if (expr->kind == EXPR_VARIABLE && definitions) {
         const struct usage *usage = pc_usage(definitions, expr->variable);
-        return usage->writes > 1 && usage->value && loads(usage->value, NULL);
+        return usage->writes > 1 && usage->value && loads(usage->value, nullptr);
     }
     PC_EACH (operand, expr->operands)
         if (loads(*operand, definitions))
@@ -135,7 +135,7 @@ static struct summary summarise_node(struct survey *survey, const struct expr *e
 static struct summary summarise(struct survey *survey, const struct expr *expr)
 {
     if (!expr)
-        return (struct summary){0};
+        return (struct summary){};
     struct summary sum = summarise_node(survey, expr);
     PC_EACH (operand, expr->operands)
         add(&sum, summarise(survey, *operand));
@@ -165,7 +165,7 @@ static struct summary survey_loop(struct surveyor *surveyor, const stmt_list *si
         pc_map_put(cx, &surveyor->counters, facts->limit.variable, &turns->counter);
     facts->turn = survey_block(surveyor, loop->body);
     if (has_range)
-        pc_map_put(cx, &surveyor->counters, facts->limit.variable, NULL);
+        pc_map_put(cx, &surveyor->counters, facts->limit.variable, nullptr);
     add(&facts->turn, summarise(survey, loop->expr));
     add(&facts->turn, summarise(survey, loop->step));
     facts->turn.cost++;
@@ -220,7 +220,7 @@ static void find_small_bound(struct surveyor *surveyor, const stmt_list *sibling
     pc_visit(loop, &(struct visitor){.stmt = note_sizes, .state = &sizing});
 
     struct survey trial = *surveyor->survey;
-    trial.loops = (struct map){0};
+    trial.loops = (struct map){};
     for (uint64_t bound = 4; sizing.sizes.count && bound <= 256; bound += bound / 2) {
         struct surveyor supposer = {
             .survey = &trial, .usages = surveyor->usages, .is_supposing = true};
@@ -261,7 +261,7 @@ static struct summary survey_statement(struct surveyor *surveyor, const stmt_lis
 
 static struct summary survey_block(struct surveyor *surveyor, struct stmt *block)
 {
-    struct summary sum = {0};
+    struct summary sum = {};
     for (size_t i = 0; block && i < block->statements.count; i++)
         add(&sum, survey_statement(surveyor, &block->statements, i));
     return sum;
@@ -274,7 +274,7 @@ const struct summary *pc_survey_function(struct survey *survey, struct function 
     survey->usages = &surveyor.usages;
     struct summary *summary = PC_NEW(survey->cx, struct summary);
     *summary = survey_block(&surveyor, function->body);
-    survey->usages = NULL;
+    survey->usages = nullptr;
     pc_map_put(survey->cx, &survey->functions, function, summary);
     return summary;
 }

@@ -96,7 +96,7 @@ static void loop_back(struct untangler *untangler, const struct position *jump,
     const stmt_list statements = block->statements;
     struct stmt *loop = pc_stmt(cx, STMT_LOOP, jump->stmt->at), *into = block;
     loop->body = pc_stmt(cx, STMT_BLOCK, loop->at);
-    block->statements = (stmt_list){0};
+    block->statements = (stmt_list){};
     PC_EACH (stmt, statements) {
         into = *stmt == first->stmt ? loop->body : into;
         pc_add(cx, into, *stmt);
@@ -130,7 +130,7 @@ static void loop_back(struct untangler *untangler, const struct position *jump,
 static bool untangle_goto(struct untangler *untangler, const struct position *jump)
 {
     const struct position *label = pc_map_get(&untangler->labels, jump->stmt->label),
-                          *entered = NULL;
+                          *entered = nullptr;
     if (label->order < jump->order) {
         loop_back(untangler, jump, label);
         return true;
@@ -141,7 +141,7 @@ static bool untangle_goto(struct untangler *untangler, const struct position *ju
     }
     if (entered)
         enter_at_head(untangler, jump->stmt, entered->stmt);
-    return entered != NULL;
+    return entered != nullptr;
 }
 
 /* A case inside a loop becomes a goto from the top of its switch, which nothing else reaches. */
@@ -167,7 +167,7 @@ static bool untangle_case(struct untangler *untangler, const struct position *ju
 static bool untangle_one(struct untangler *untangler)
 {
     untangler->jumps.count = 0;
-    locate(untangler, untangler->function->body, NULL);
+    locate(untangler, untangler->function->body, nullptr);
     PC_EACH (jump, untangler->jumps)
         if ((*jump)->stmt->kind == STMT_GOTO ? untangle_goto(untangler, *jump)
                                              : untangle_case(untangler, *jump))

@@ -15,7 +15,7 @@ static struct function *copy_for_call(struct reading *caller, const struct expr 
     struct inference *inference = caller->inference;
     struct shapes *s = caller->s;
     const shape_list *cells = pc_map_get(&caller->call_cells, call);
-    struct text spelt = {0};
+    struct text spelt = {};
     pc_appendf(s->cx, &spelt, "%p ", (void *)call->function);
     PC_EACH (cell, *cells)
         pc_appendf(s->cx, &spelt, "%d", (int)pc_settled_space(*cell));
@@ -110,7 +110,7 @@ static struct reading *read_kernel(struct inference *inference, struct function 
             pc_unify(s, pc_pointer_part(s, known_shape(r, *parameter), POINTER_CELL),
                      pc_space_cell(s, parameter_space(*parameter)));
     pc_read_body(r);
-    struct map seen = {0};
+    struct map seen = {};
     PC_EACH (parameter, kernel->parameters) {
         if ((*parameter)->type->kind != TYPE_POINTER || parameter_space(*parameter) == SPACE_SHARED)
             continue;
@@ -119,7 +119,7 @@ static struct reading *read_kernel(struct inference *inference, struct function 
         make_stored_pointers_global(
             s, pc_pointer_part(s, known_shape(r, *parameter), POINTER_TARGET), &seen);
     }
-    s->subject = NULL;
+    s->subject = nullptr;
     return r;
 }
 
@@ -128,7 +128,7 @@ static void infer(void *state)
 {
     struct inference *inference = state;
     struct context *cx = inference->s.cx;
-    function_list functions = pc_reached_functions(cx, inference->unit->kernel, NULL);
+    function_list functions = pc_reached_functions(cx, inference->unit->kernel, nullptr);
     for (size_t i = 0; i + 1 < functions.count; i++) {
         struct reading *r = pc_start_reading(inference, functions.items[i]);
         pc_read_body(r);

@@ -62,7 +62,7 @@ static struct shape *part_like(struct shape *whole, const struct shape *like)
 {
     while (whole->kind == SHAPE_RECORD && whole->record != like->record)
         whole = pc_shape_root(whole->parts[0]);
-    return whole->kind == like->kind && like->kind != SHAPE_BLANK ? whole : NULL;
+    return whole->kind == like->kind && like->kind != SHAPE_BLANK ? whole : nullptr;
 }
 
 /* For two views of the same memory. */
@@ -70,7 +70,7 @@ static void unify_overlaid(struct shapes *s, struct shape *a, struct shape *b)
 {
     a = pc_shape_root(a);
     b = pc_shape_root(b);
-    struct shape *in_a = part_like(a, b), *in_b = in_a ? NULL : part_like(b, a);
+    struct shape *in_a = part_like(a, b), *in_b = in_a ? nullptr : part_like(b, a);
     pc_unify(s, in_a ? in_a : a, in_b ? in_b : b);
 }
 
@@ -107,10 +107,10 @@ static struct shape *cast_shape(struct reading *r, struct expr *cast)
 static void give_value(struct reading *r, struct variable *variable, struct shape *shape,
                        struct expr *value)
 {
-    r->s->subject = variable ? variable->name : NULL;
+    r->s->subject = variable ? variable->name : nullptr;
     if (pc_type_holds_pointer(value->type))
         pc_unify(r->s, shape, known_shape(r, value));
-    r->s->subject = NULL;
+    r->s->subject = nullptr;
     if (!variable || variable->type->kind != TYPE_INTEGER || variable->type->bytes < 8)
         return;
     expr_list *values = pc_map_get(&r->values, variable);
@@ -123,7 +123,7 @@ static struct shape *assignment_shape(struct reading *r, const struct expr *expr
 {
     const struct expr *target = pc_operand(expr, 0);
     if (expr->op == OP_NONE)
-        give_value(r, target->kind == EXPR_VARIABLE ? target->variable : NULL,
+        give_value(r, target->kind == EXPR_VARIABLE ? target->variable : nullptr,
                    known_shape(r, target), pc_operand(expr, 1));
     return known_shape(r, target);
 }
@@ -160,17 +160,17 @@ static struct shape *call_shape(struct reading *r, struct expr *call)
 {
     struct shapes *s = r->s;
     const struct reading *callee = pc_map_get(&r->inference->signatures, call->function);
-    struct map copies = {0};
+    struct map copies = {};
     shape_list *cells = PC_NEW(s->cx, shape_list);
     PC_EACH (cell, callee->cells)
         PC_PUSH(s->cx, *cells, pc_copy_shape(s, *cell, &copies));
     pc_map_put(s->cx, &r->call_cells, call, cells);
     struct shape *result = pc_copy_shape(s, callee->result, &copies);
-    shape_list parameters = {0};
+    shape_list parameters = {};
     PC_EACH (parameter, call->function->parameters)
         PC_PUSH(s->cx, parameters, pc_copy_shape(s, known_shape(callee, *parameter), &copies));
     for (size_t i = 0; i < parameters.count; i++)
-        give_value(r, NULL, parameters.items[i], pc_operand(call, i));
+        give_value(r, nullptr, parameters.items[i], pc_operand(call, i));
     note_byte_copy(r, call, call->function->name);
     return result;
 }
@@ -199,7 +199,7 @@ static struct shape *initializer_shape(struct reading *r, const struct expr *exp
         if (expr->type->kind == TYPE_RECORD)
             part = pc_field_part(r->s, shape, record,
                                  pc_field_index(record, pc_initialized_field(expr, record, i)));
-        give_value(r, NULL, part, pc_operand(expr, i));
+        give_value(r, nullptr, part, pc_operand(expr, i));
     }
     return shape;
 }
@@ -233,7 +233,7 @@ static struct shape *combine(struct reading *r, struct expr *expr)
     case EXPR_ASSIGN:
         return assignment_shape(r, expr);
     case EXPR_CONDITIONAL:
-        give_value(r, NULL, operand_shape(r, expr, 1), pc_operand(expr, 2));
+        give_value(r, nullptr, operand_shape(r, expr, 1), pc_operand(expr, 2));
         return operand_shape(r, expr, 1);
     case EXPR_CAST:
         return cast_shape(r, expr);
@@ -276,7 +276,7 @@ static void read_stmt(struct stmt *stmt, void *state)
     if (stmt->kind == STMT_DECLARATION)
         give_value(r, stmt->variable, known_shape(r, stmt->variable), stmt->expr);
     if (stmt->kind == STMT_RETURN)
-        give_value(r, NULL, r->result, stmt->expr);
+        give_value(r, nullptr, r->result, stmt->expr);
 }
 
 struct reading *pc_start_reading(struct inference *inference, struct function *function)
@@ -295,7 +295,7 @@ void pc_read_body(struct reading *r)
 {
     pc_visit(r->function->body, &(struct visitor){.stmt = read_stmt, .state = r});
     pc_trace_integers(r);
-    struct map seen = {0};
+    struct map seen = {};
     pc_list_cells(r->s, r->result, &seen, &r->cells);
     PC_EACH (parameter, r->function->parameters)
         pc_list_cells(r->s, known_shape(r, *parameter), &seen, &r->cells);

@@ -82,8 +82,8 @@ static struct shape *only_shape(struct shapes *s, const struct record *record)
 {
     if (!pc_map_add(s->cx, &s->searched, record))
         return pc_map_get(&s->only_shapes, record);
-    if (!leads_to(s, record, record, &(struct map){0}))
-        return NULL;
+    if (!leads_to(s, record, record, &(struct map){}))
+        return nullptr;
     struct shape *shape = empty_record_shape(s, record);
     shape->is_fixed = true;
     pc_map_put(s->cx, &s->only_shapes, record, shape);
@@ -118,7 +118,7 @@ static struct shape *part_of(struct shapes *s, struct shape *shape, enum shape_k
 
 struct shape *pc_pointer_part(struct shapes *s, struct shape *pointer, size_t part)
 {
-    return part_of(s, pointer, SHAPE_POINTER, NULL, part);
+    return part_of(s, pointer, SHAPE_POINTER, nullptr, part);
 }
 
 struct shape *pc_field_part(struct shapes *s, struct shape *shape, const struct record *record,
@@ -209,7 +209,7 @@ struct shape *pc_copy_shape(struct shapes *s, struct shape *shape, struct map *c
     struct shape **parts = copy->parts;
     *copy = *shape;
     copy->parts = parts;
-    copy->variant = NULL;
+    copy->variant = nullptr;
     pc_map_put(s->cx, copies, shape, copy);
     for (size_t i = 0; i < shape->part_count; i++)
         parts[i] = pc_copy_shape(s, shape->parts[i], copies);
@@ -244,7 +244,7 @@ static struct record *variant_of(struct shapes *s, const struct type *type, stru
 {
     struct context *cx = s->cx;
     const struct record *record = type->record;
-    struct text spelt = {0};
+    struct text spelt = {};
     pc_appendf(cx, &spelt, "%p ", (const void *)record);
     spell_spaces(s, type, shape, &spelt);
     const char *key = pc_name(cx, spelt.chars);

@@ -110,11 +110,11 @@ static void follow_loop(struct splitting *s, struct stmt *loop)
     s->at_break = new_version(s);
     s->at_continue = new_version(s);
     arrive_at(s, top);
-    follow_test(s, loop->tests_last ? NULL : loop->expr);
+    follow_test(s, loop->tests_last ? nullptr : loop->expr);
     follow(s, loop->body);
     arrive_at(s, s->at_continue);
     follow_expr(s, loop->step);
-    follow_test(s, loop->tests_last ? loop->expr : NULL);
+    follow_test(s, loop->tests_last ? loop->expr : nullptr);
     flow_into(s, top);
     s->now = s->at_break;
     s->at_break = outer_break;
@@ -187,7 +187,7 @@ static struct version *root_of(struct version *version)
 /* Whatever can reach one read must stay in one variable. */
 static void merge_inputs(struct context *cx, struct version *read)
 {
-    PC_LIST(struct version *) pending = {0};
+    PC_LIST(struct version *) pending = {};
     PC_PUSH(cx, pending, read);
     while (pending.count) {
         struct version *version = pending.items[--pending.count];
@@ -215,7 +215,7 @@ static void split(struct context *cx, struct function *function, struct variable
         if (!root->variable) {
             root->variable = PC_NEW(cx, struct variable);
             *root->variable = *variable;
-            pc_add_declaration(cx, declarations, root->variable, NULL);
+            pc_add_declaration(cx, declarations, root->variable, nullptr);
         }
         mention->expr->variable = root->variable;
     }

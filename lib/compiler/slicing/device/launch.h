@@ -70,7 +70,7 @@ PC_FUNCTION bool pc_is_late(PC_LAUNCH)
 #define pc_slots_in_use(bank) (pc_owners(bank) + slice->slots)
 #define pc_slot_at(bank, index)                                                     \
     ((PC_GLOBAL pc_slot *)((PC_GLOBAL pc_byte *)pc_owners(bank) + slice->slots_at + \
-                           (index)*slice->slot_bytes))
+                           (index) * slice->slot_bytes))
 
 /* The last to pause resumes first: it was being starved, and the hardware favours older blocks. */
 #define pc_resumed_index() (pc_slots_in_use(0)[slice->resumed - 1 - pc_unit()])

@@ -30,7 +30,7 @@ PC_FUNCTION void pc_clear_round(PC_SHARED pc_room *room, pc_u32 round)
 
 #if PC_WARPS
 #define pc_lane() (pc_thread() % 32)
-#define pc_segment(width) (pc_lane() & ~((width)-1))
+#define pc_segment(width) (pc_lane() & ~((width) - 1))
 
 PC_FUNCTION pc_u32 pc_source_of_shuffle(pc_u32 lane, pc_u32 width)
 {
