@@ -52,7 +52,7 @@ static void time_cupy(double us[2])
     require(output || cli_fail_errno("create", "a temporary file"));
     const bool ran = address && finish(start_program(words, output)) == 0;
     char line[64];
-    rewind(output);
+    require(fseek(output, 0, SEEK_SET) == 0 || cli_fail_errno("read", "a temporary file"));
     for (int i = 0; i < 2; i++)
         us[i] = ran && fgets(line, sizeof line, output) ? strtod(line, nullptr) : NAN;
     fclose(output);

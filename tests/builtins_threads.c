@@ -250,6 +250,7 @@ static const char *printed_by(const char *source, pc_args args)
     FILE *file = fopen(path, "w");
     fflush(stdout);
     int saved = dup(STDOUT_FILENO);
+    ck_assert(file && saved >= 0);
     dup2(fileno(file), STDOUT_FILENO);
     pc_status status = pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {1}), args);
     fflush(stdout);

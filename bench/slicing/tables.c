@@ -218,7 +218,7 @@ static void run_command(struct command_runs *runs)
     const double started = now_ms();
     runs->status = finish(start_program(words, output));
     runs->process_ms = now_ms() - started;
-    rewind(output);
+    require(fseek(output, 0, SEEK_SET) == 0 || cli_fail_errno("read", "a temporary file"));
     json_t *report = json_loadf(output, 0, nullptr);
     runs->job_ms = json_number_value(json_object_get(report, "seconds")) * 1e3;
     json_decref(report);

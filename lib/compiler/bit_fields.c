@@ -3,6 +3,8 @@
 #include "queries.h"
 #include "slicing/access.h"
 
+#include <stdlib.h>
+
 struct lowering {
     struct context *cx;
     struct map runs;      /* for each bit-field, the array that replaces it */
@@ -87,7 +89,7 @@ static unsigned byte_mask(const struct field *field, unsigned n)
 {
     uint64_t ones = UINT64_MAX >> (64 - field->bits);
     int position = byte_position(field, n);
-    return (uint8_t)(position > 0 ? ones >> position : ones << -position);
+    return (uint8_t)(position > 0 ? ones >> position : ones << abs(position));
 }
 
 /* What the field's value puts in its nth byte. */

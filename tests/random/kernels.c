@@ -50,7 +50,7 @@ static FILE *run_on_host(const struct random_kernel *kernels, unsigned first, un
         fprintf(file, "run(kernel_%u, %u, %u);\n", first + i, kernels[i].block_threads, wide);
     fputs("}\n", file);
     ck_assert_int_eq(fclose(file), 0);
-    /* NOLINTNEXTLINE(cert-env33-c): the reference is whatever the system's own compiler makes. */
+    /* NOLINTNEXTLINE(*-command-processor,cert-env33-c): the system's compiler is the reference. */
     FILE *results = popen(
         test_format("cc -w -ffp-contract=off -o '%s' '%s' && '%s'", program, source, program), "r");
     ck_assert_ptr_nonnull(results);
