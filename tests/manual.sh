@@ -139,7 +139,8 @@ test_commands() {
     PATH=$(dirname "$PORTCOMPUTE"):$PATH
     export PORTCOMPUTE_BACKEND=opencl POCL_DEVICES="pthread basic"
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    export OMPI_MCA_rmaps_base_oversubscribe=1
+    # For Open MPI 4 and 5.
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     ln -s "$top/examples" examples
     echo '{"type": "LineString", "coordinates": [[0, 0], [1, 1]]}' >rivers.geojson
     printf 'LINESTRING (0 0, 1 1)\nLINESTRING (0 1, 1 0)\n' >roads.wkt
