@@ -108,7 +108,7 @@ test_translation() {
 
 test_existing_programs() {
     mv ../existing-programs-1.c++ ../existing-programs-2.c++ .
-    command -v nvcc >/dev/null || skip "nvcc is not installed"
+    need_nvcc
     cat >frame.cu <<'END'
 #include <portcompute.h>
 int main() {

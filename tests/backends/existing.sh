@@ -13,7 +13,7 @@ test_opencl() {
 
 # With no card it is still compiled, and its kernel goes through the front end.
 test_cuda() {
-    command -v nvcc >/dev/null || skip "nvcc is not installed"
+    need_nvcc
     example=$top/examples/existing_cuda.cu
     portcompute emit "$example" stir --to cuda >/dev/null
     nvcc -std=c++20 -I"$top/lib" -c -o example.o "$example"

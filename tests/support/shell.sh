@@ -18,6 +18,11 @@ skip() {
     exit 0
 }
 
+need_nvcc() {
+    command -v nvcc >/dev/null || skip "nvcc is not installed"
+    nvcc -x cu -E /dev/null >/dev/null || skip "nvcc refuses this GCC; name another in NVCC_CCBIN"
+}
+
 assert_equal() {
     [ "$1" = "$2" ] || fail "got '$1', not '$2'"
 }
