@@ -1,7 +1,7 @@
 /*
  * An OpenCL program that keeps its context, its queue and its cl_mem.
  *
- *     cc existing_opencl.c -lportcompute -lOpenCL
+ *     cc -std=c23 existing_opencl.c -lportcompute -lOpenCL
  */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

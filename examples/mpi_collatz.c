@@ -2,7 +2,7 @@
  * Spreads a kernel of your own over MPI ranks. Every rank launches the same grid, but runs only its
  * share of the blocks; blockIdx and gridDim still answer for the whole.
  *
- *     mpicc mpi_collatz.c -lportcompute -o mpi_collatz && mpirun -n 4 ./mpi_collatz
+ *     mpicc -std=c23 mpi_collatz.c -lportcompute -o mpi_collatz && mpirun -n 4 ./mpi_collatz
  */
 #include <mpi.h>
 #include <portcompute_workloads.h>

@@ -1,4 +1,4 @@
-/* cc scale.c -lportcompute */
+/* cc -std=c23 scale.c -lportcompute */
 #include <portcompute.h>
 #include <stdio.h>
 

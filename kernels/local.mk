@@ -11,7 +11,7 @@ libinternal_la_SOURCES += kernels/pi/sum.c kernels/pi/sum.h
 libinternal_la_SOURCES += kernels/ybus/plan.c kernels/ybus/plan.h
 libinternal_la_SOURCES += kernels/ybus/ybus.c
 
-# A workload embeds its device code as one text, in which each file names itself with #line.
+# A workload embeds its device code as one text, in which each .cu file names itself with #line.
 EXTRA_DIST += kernels/crossings/layout.h kernels/crossings/orientation.cu
 EXTRA_DIST += kernels/crossings/order.cu kernels/crossings/region.cu
 EXTRA_DIST += kernels/crossings/tree.cu kernels/crossings/search.cu

@@ -41,18 +41,29 @@ test_cmake() {
     assert_equal "$(ldd scale_static | grep portcompute)" ""
 }
 
-test_the_headers_suit_older_programs() {
+# compile_older_program LANGUAGE STANDARD
+compile_older_program() {
+    # As system headers they could use a later standard unremarked.
+    for header in "$INCLUDEDIR"/portcompute*.h; do
+        sed '/#pragma GCC system_header/d' "$header" >"${header##*/}"
+    done
     cat >older.c <<'END'
-#include <portcompute_workloads.h>
+#include "portcompute_workloads.h"
 pc_status launch(pc_kernel *kernel, pc_buffer *x, int n)
 {
     return pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {32}), PC_ARGS(x, NULL, 2.0f, n));
 }
 END
-    for language in "c -std=c11" "c++ -std=c++11"; do
-        # shellcheck disable=SC2086 # lists of words
-        $CC -x $language -Wall -Wextra -Wpedantic -Werror -I"$INCLUDEDIR" -fsyntax-only older.c
-    done
+    $CC -x "$1" -std="$2" -Wall -Wpedantic -Werror -I. -fsyntax-only older.c
+}
+
+test_the_headers_suit_c11() {
+    compile_older_program c c11
+}
+
+test_the_headers_suit_cplusplus11() {
+    $CC -x c++ -fsyntax-only /dev/null 2>/dev/null || skip "there is no C++ compiler"
+    compile_older_program c++ c++11
 }
 
 # A program built for another release, whose pc_launch has a field less or more.

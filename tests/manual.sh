@@ -22,7 +22,7 @@ test_extract_the_blocks() {
 }
 
 build_and_run() {
-    $CC -Wall -Werror -o program "$1" -I"$INCLUDEDIR" -L"$LIBDIR" -lportcompute -lm
+    $CC -std=c23 -Wall -Werror -o program "$1" -I"$INCLUDEDIR" -L"$LIBDIR" -lportcompute -lm
     ./program >output 2>errors || fail "$1 failed: $(cat errors)"
     assert_equal "$(cat errors)" ""
 }
