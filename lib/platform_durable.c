@@ -112,7 +112,7 @@ bool pc_durable_remove(const char *path, const char *signature)
     FILE *file = fopen(path, "rb");
     if (!file)
         return errno == ENOENT;
-    while (*signature && fgetc(file) == (unsigned char)*signature)
+    for (int byte; *signature && (byte = fgetc(file)) != EOF && byte == *signature;)
         signature++;
     (void)fclose(file);
     return *signature || unlink(path) == 0;
