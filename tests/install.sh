@@ -43,17 +43,18 @@ test_cmake() {
 
 # compile_older_program LANGUAGE STANDARD
 compile_older_program() {
-    # As system headers they could use a later standard unremarked.
-    for header in "$INCLUDEDIR"/portcompute*.h; do
-        sed '/#pragma GCC system_header/d' "$header" >"${header##*/}"
-    done
     cat >older.c <<'END'
-#include "portcompute_workloads.h"
+#include <portcompute_workloads.h>
 pc_status launch(pc_kernel *kernel, pc_buffer *x, int n)
 {
     return pc_run(kernel, PC_LAUNCH(.grid = {1}, .block = {32}), PC_ARGS(x, NULL, 2.0f, n));
 }
 END
+    $CC -x "$1" -std="$2" -Wall -Wextra -Wpedantic -Werror -I"$INCLUDEDIR" -fsyntax-only older.c
+    # As system headers they could use a later standard unremarked.
+    for header in "$INCLUDEDIR"/portcompute*.h; do
+        sed '/#pragma GCC system_header/d' "$header" >"${header##*/}"
+    done
     $CC -x "$1" -std="$2" -Wall -Wpedantic -Werror -I. -fsyntax-only older.c
 }
 
